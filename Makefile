@@ -1,0 +1,46 @@
+PYTHON ?= python3
+BIN := .venv/bin
+FOLDERS := api conf corpus udfs jobs training
+INPUT ?= examples/reviews.csv
+ARGS ?= $(if $(filter examples/reviews.csv,$(INPUT)),--rating stars --holdout 0.2)
+OUT ?= out/demo
+
+export SPARK_LOCAL_IP ?= 127.0.0.1
+
+.PHONY: setup demo test lint bench lock
+
+# A strict editable install links each file, so it is redone when the list of files changes.
+setup: .venv/.installed
+	@find $(FOLDERS) -type f -not -path '*/__pycache__/*' | sort > .venv/.files.new
+	@{ test -d build/__editable__.noisegram* && cmp -s .venv/.files.new .venv/.files; } || \
+		$(BIN)/pip install -q --no-deps -e . --config-settings editable_mode=strict
+	@mv .venv/.files.new .venv/.files
+
+.venv/.installed: pyproject.toml setup.py constraints.txt
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and \
+		"noisegram needs Python 3.11 or later. Name one with: make setup PYTHON=python3.11")'
+	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
+	$(BIN)/pip install -q -c constraints.txt -e '.[dev]' --config-settings editable_mode=strict
+	@touch $@
+
+demo: setup
+	$(BIN)/noisegram augment "$(INPUT)" -o "$(OUT)" --overwrite $(ARGS)
+
+test: setup
+	$(BIN)/pytest -q
+
+lint: setup
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy -p noisegram
+	$(BIN)/lint-imports
+
+bench: setup
+	$(BIN)/pip install -q -r benchmarks/requirements.txt
+	$(BIN)/python benchmarks/noise_speed.py $(DATA)
+
+# Pins the development environment again, from an empty one.
+lock:
+	$(PYTHON) -m venv --clear build/lock
+	build/lock/bin/pip install -q '.[dev]' 'pyspark==4.1.2' 'pandas<3'
+	build/lock/bin/pip freeze --exclude noisegram > constraints.txt

@@ -1,0 +1,1 @@
+"""Settings and tables: the recipe schema, built-in recipes, keyboards, words, Spark defaults."""

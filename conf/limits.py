@@ -1,0 +1,23 @@
+"""Stated limits. Input past one is refused; docs/inputs.md lists them."""
+
+from noisegram.conf.errors import InputError
+
+MIB = 1 << 20
+
+MAX_TEXT_BYTES = 32 * MIB
+MAX_CLASSES = 20_000
+MAX_SPLITS = 20
+MAX_COLUMNS = 2_000
+MAX_COPIES = 256
+MAX_GROWTH = 16
+MAX_RECIPE_BYTES = MIB
+MAX_REMOTE_WHOLE_FILE_BYTES = 256 * MIB
+PROTECT_SECONDS_PER_TEXT = 2.0
+
+
+def check_class_count(count: int) -> None:
+    if count > MAX_CLASSES:
+        raise InputError(
+            f"The label column holds more than {MAX_CLASSES:,} classes, which is the limit. "
+            "Check that --label names the column of classes, not ids or texts."
+        )

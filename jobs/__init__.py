@@ -1,0 +1,1 @@
+"""The Spark side: start-up, reading, fitting, augmenting and publishing."""

@@ -1,0 +1,1 @@
+"""Reserved for the training stage, which reads the output without Spark."""

@@ -1,0 +1,77 @@
+"""Arrow text columns as the NumPy buffers that kernels work on, and back."""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from noisegram.udfs.jit import Bytes, Ints, inline
+
+TEXT = pa.large_string()
+
+
+class Buffers(NamedTuple):
+    """Row i is `data[offsets[i]:offsets[i + 1]]`."""
+
+    data: Bytes
+    offsets: Ints
+
+    @property
+    def size(self) -> int:
+        return int(self.offsets[-1] - self.offsets[0])
+
+
+def read_only(array: NDArray[Any]) -> NDArray[Any]:
+    """Numba compiles again for a writable array, so kernels get all their inputs read-only."""
+    view = array.view()
+    view.flags.writeable = False
+    return view
+
+
+def as_ints(values: Any) -> Ints:
+    return read_only(np.ascontiguousarray(values, np.int64))
+
+
+def as_array(column: pa.Array | pa.ChunkedArray) -> pa.Array:
+    if isinstance(column, pa.ChunkedArray):
+        return column.chunk(0) if column.num_chunks == 1 else column.combine_chunks()
+    return column
+
+
+def to_buffers(texts: pa.Array) -> Buffers:
+    """Views a `TEXT` array, without a copy."""
+    _, offsets, data = texts.buffers()
+    bounds = np.frombuffer(offsets, np.int64, len(texts) + 1, 8 * texts.offset)
+    return Buffers(read_only(np.frombuffer(data or b"", np.uint8)), read_only(bounds))
+
+
+def from_buffers(data: Bytes, offsets: Ints, valid: pa.Array | None = None) -> pa.Array:
+    validity = None if valid is None else valid.buffers()[1]
+    buffers = [validity, pa.py_buffer(offsets), pa.py_buffer(data[: offsets[-1]])]
+    return pa.Array.from_buffers(TEXT, len(offsets) - 1, buffers)
+
+
+def allocate(size: int) -> Bytes:
+    """Arrow's pool reuses pages, where NumPy would fault fresh ones in for every batch."""
+    return np.frombuffer(pa.allocate_buffer(size), np.uint8)
+
+
+def slices(offsets: Ints, most_bytes: int) -> Iterator[tuple[int, int]]:
+    """Cuts rows into runs (start, length) of about `most_bytes`, each of at least one row."""
+    start = 0
+    while start < len(offsets) - 1:
+        fitting = int(np.searchsorted(offsets, offsets[start] + most_bytes, side="right")) - 1
+        end = max(fitting, start + 1)
+        yield start, end - start
+        start = end
+
+
+@inline
+def copy_bytes(source: Bytes, start: int, end: int, target: Bytes, at: int) -> int:
+    """Returns the position in `target` after the copy."""
+    # Unsigned indexes spare Numba's check for negative ones, so the loop vectorises.
+    for step in range(end - start):
+        target[np.uint64(at + step)] = source[np.uint64(start + step)]
+    return at + end - start

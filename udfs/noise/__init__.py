@@ -1,0 +1,1 @@
+"""Typing noise, as compiled kernels over Arrow buffers."""

@@ -1,0 +1,152 @@
+"""Decides for each input row whether it is usable, and gives it its labels, key and split."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from noisegram.conf.columns import SPLIT, TRAIN, VALIDATION
+from noisegram.conf.errors import InputError
+from noisegram.conf.limits import MAX_TEXT_BYTES, MIB
+from noisegram.udfs.buffers import TEXT, as_array, to_buffers
+from noisegram.udfs.hashing import U64, hash_texts, mix
+
+# The field that holds a reason found earlier, by a reader or by --dedupe.
+REASON = "reason"
+MALFORMED = "malformed"
+DUPLICATE = "duplicate"
+
+_NUMBER = r"^[+-]?(\d+\.?\d*|\.\d+)$"
+
+
+@dataclass(frozen=True)
+class Rows:
+    """A batch, screened. A rejected row has a `reason` and no `split`."""
+
+    text: pa.Array
+    labels: pa.Array  # lists of distinct strings
+    keys: Any
+    split: pa.Array
+    reason: pa.Array
+
+    def __len__(self) -> int:
+        return len(self.text)
+
+    @property
+    def is_training(self) -> pa.Array:
+        return pc.equal(self.split, TRAIN).fill_null(False)
+
+    def take(self, indices: Any) -> "Rows":
+        """Rows by ascending, distinct indices."""
+        if len(indices) == len(self):
+            return self
+        text, labels, split, reason = (
+            column.take(indices) for column in (self.text, self.labels, self.split, self.reason)
+        )
+        return Rows(text, labels, self.keys[indices], split, reason)
+
+    def slice(self, start: int, length: int) -> "Rows":
+        return self.take(np.arange(start, start + length))
+
+    def with_text(self, text: pa.Array) -> "Rows":
+        return replace(self, text=text)
+
+    def training(self) -> "Rows":
+        return self.take(np.flatnonzero(self.is_training))
+
+
+def screen(fields: pa.RecordBatch | pa.Table, threshold: float, holdout: float) -> Rows:
+    """`fields` has a column for each role in play: text, label, rating, id, split, reason."""
+    given = {name: as_array(fields[name]) for name in fields.schema.names}
+    text = _as_text(given["text"])
+    if np.diff(to_buffers(text).offsets).max(initial=0) > MAX_TEXT_BYTES:
+        raise InputError(f"A text is over the limit of {MAX_TEXT_BYTES // MIB} MB. Cut it into parts.")
+    faults = {"empty_text": _is_blank(text)}
+    keys = text_hashes = hash_texts(text)
+
+    if "rating" in given:
+        given["label"] = _label_ratings(given["rating"], threshold)
+    labels = _label_lists(given.get("label", pa.nulls(len(text))))
+    if "label" in given:
+        faults["no_label"] = pc.equal(pc.list_value_length(labels), 0)
+    if "id" in given:
+        ids = _as_text(given["id"])
+        faults["no_id"] = _is_blank(ids)
+        keys = hash_texts(ids)
+    else:
+        # A sum, so that the order of a row's labels doesn't matter.
+        totals = np.cumsum(np.insert(mix(hash_texts(labels.values)), 0, 0), dtype=U64)
+        keys = keys + np.diff(totals[labels.offsets.to_numpy()])
+
+    is_held_out = text_hashes < U64(holdout * 2**64)
+    split = pa.array([TRAIN, VALIDATION]).take(is_held_out.view(np.uint8))
+    if SPLIT in given:
+        named = pc.utf8_lower(pc.utf8_trim_whitespace(_as_text(given[SPLIT]))).cast(pa.string())
+        faults["no_split"] = _is_blank(named)
+        split = pc.if_else(pc.equal(named, TRAIN), split, named)
+
+    reason = pc.case_when(pc.make_struct(*faults.values()), *faults)
+    if REASON in given:
+        reason = pc.coalesce(given[REASON].cast(pa.string()), reason)
+    if reason.null_count < len(reason):
+        split = pc.if_else(reason.is_null(), split, None)
+    return Rows(text, labels, keys, split, reason)
+
+
+def _as_text(values: pa.Array) -> pa.Array:
+    if pa.types.is_dictionary(values.type):
+        values = values.dictionary_decode()
+    if pa.types.is_floating(values.type):
+        values = pc.if_else(pc.is_nan(values), None, values)
+    return values.cast(TEXT)
+
+
+def _is_blank(texts: pa.Array) -> pa.Array:
+    return pc.or_(pc.equal(pc.binary_length(texts), 0), pc.utf8_is_space(texts)).fill_null(True)
+
+
+def _label_ratings(ratings: pa.Array, threshold: float) -> pa.Array:
+    written = pc.replace_substring(pc.utf8_trim_whitespace(_as_text(ratings)), ",", ".")
+    stars = pc.if_else(pc.match_substring_regex(written, _NUMBER), written, None).cast(pa.float64())
+    return pc.if_else(pc.greater_equal(stars, threshold), "positive", "negative")
+
+
+def _label_lists(labels: pa.Array) -> pa.Array:
+    """One or several labels a row, as lists without blanks or repeats."""
+    if is_list(labels.type):
+        names = _as_text(pc.list_flatten(labels))
+        sizes = pc.list_value_length(labels).fill_null(0).to_numpy()
+        rows = np.repeat(np.arange(len(labels)), sizes)
+        classes = names.fill_null("").dictionary_encode().indices.to_numpy()
+        firsts = np.sort(np.unique(rows * len(names) + classes, return_index=True)[1])
+        names, rows = names.take(firsts), rows[firsts]
+    else:
+        names, rows = _as_text(labels), np.arange(len(labels))
+    is_blank = _is_blank(names)
+    if is_blank.true_count:
+        names, rows = names.filter(pc.invert(is_blank)), rows[np.flatnonzero(pc.invert(is_blank))]
+    offsets = np.insert(np.cumsum(np.bincount(rows, minlength=len(labels))), 0, 0)
+    return pa.LargeListArray.from_arrays(offsets, names)
+
+
+def is_list(kind: pa.DataType) -> bool:
+    return isinstance(kind, pa.ListType | pa.LargeListType | pa.FixedSizeListType)
+
+
+def check_types(roles: dict[str, str], schema: pa.Schema) -> None:
+    """Refuses a column whose values can't serve in its role."""
+    is_a = pa.types
+    strings = (is_a.is_string, is_a.is_large_string, is_a.is_string_view, is_a.is_null)
+    scalars = (*strings, is_a.is_integer, is_a.is_floating, is_a.is_decimal, is_a.is_boolean)
+    for role, name in roles.items():
+        kind = declared = schema.field(name).type
+        if is_a.is_dictionary(kind) or (role == "label" and is_list(kind)):
+            kind = kind.value_type
+        if not any(test(kind) for test in (strings if role == "text" else (*scalars, is_a.is_date))):
+            needed = "strings" if role == "text" else "strings or numbers"
+            raise InputError(
+                f"Column {name!r} holds {declared}, but the {role} needs {needed}. "
+                + ("Rename it." if role == SPLIT else f"Name another column with --{role}.")
+            )
