@@ -1,0 +1,19 @@
+"""Text augmentation for classifiers: class-keyword trigrams and typing noise."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from noisegram.conf.errors import InputError
+
+if TYPE_CHECKING:
+    from noisegram.tables import Model, augment, fit, load
+
+__all__ = ["InputError", "Model", "augment", "fit", "load"]
+
+
+def __getattr__(name: str) -> Any:
+    """Loads the engine on first use, so that `noisegram --help` doesn't wait for it."""
+    if name not in __all__:
+        raise AttributeError(f"module 'noisegram' has no attribute {name!r}")
+    globals()[name] = found = getattr(import_module("noisegram.tables"), name)
+    return found

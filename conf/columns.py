@@ -11,6 +11,7 @@ SPLIT = "split"
 SOURCE = "aug_source"
 VARIANT = "aug_variant"
 COPY = "aug_copy"
+REJECT_REASON = "aug_reason"
 # Where a reader puts a record that it could not parse.
 UNPARSED = "aug_unparsed"
 
@@ -38,9 +39,18 @@ class Columns(Settings):
         labels = [LABEL, LABELS] if self.label is None and not self.rating else [self.label]
         return [name for name in [self.text, *labels, self.rating, self.id, SPLIT] if name]
 
-    def roles(
-        self, names: Sequence[str], needs_labels: bool, source: str = "The input"
-    ) -> dict[str, str]:
+    def roles(self, names: Sequence[str], needs_labels: bool) -> dict[str, str]:
+        """Like `choose`, and checks that the output's own columns are free."""
+        added = {SOURCE, VARIANT, COPY, UNPARSED, *([LABEL] if self.rating else [])}
+        for name in names:
+            if fold(name) in added:
+                raise InputError(
+                    f"The input already has a column {name!r}, which the output would replace. "
+                    "Rename it, or leave it out by listing the others with --keep."
+                )
+        return self.choose(names, needs_labels, "The input")
+
+    def choose(self, names: Sequence[str], needs_labels: bool, source: str) -> dict[str, str]:
         """Maps each role that is in play (text, label, rating, id, split) to its column."""
         if self.rating and self.label:
             raise InputError("--rating makes the labels, so give --rating or --label, not both.")
@@ -62,15 +72,4 @@ class Columns(Settings):
             )
         if self.text in (label, self.rating):
             raise InputError(f"Column {self.text!r} can't be both the text and the label.")
-        roles |= {SPLIT: name for name in names if fold(name) == SPLIT}
-        self._check_free(names, source)
-        return roles
-
-    def _check_free(self, names: Sequence[str], source: str) -> None:
-        added = {SOURCE, VARIANT, COPY, *([LABEL] if self.rating else [])}
-        for name in names:
-            if fold(name) in added:
-                raise InputError(
-                    f"{source} already has a column {name!r}, which the output would replace. "
-                    "Rename it, or leave it out by listing the others with --keep."
-                )
+        return roles | {SPLIT: name for name in names if fold(name) == SPLIT}

@@ -1,4 +1,4 @@
-"""The one error that users are meant to see."""
+"""The errors that users are meant to see."""
 
 import difflib
 from collections.abc import Iterable
@@ -8,6 +8,10 @@ MOST_NAMES_SHOWN = 30
 
 class InputError(ValueError):
     """A fault in the user's input or settings. Its message names the cause and the fix."""
+
+
+class RunError(RuntimeError):
+    """A failure that is not the input's fault, with its cause and where to read more."""
 
 
 def suggest(name: str, known: Iterable[str]) -> str:

@@ -32,7 +32,9 @@ class Layout(Settings):
             ]
             for letter, place in keys:
                 distances = {key: math.ceil(math.dist(place, other)) for key, other in keys}
-                near = {key: far for key, far in distances.items() if key != letter and far <= margin}
+                near = {
+                    key: far for key, far in distances.items() if key != letter and far <= margin
+                }
                 if letter.isalpha() and near:
                     found[letter] = near
         return found

@@ -40,7 +40,9 @@ NAMES = {
     "zh": "chinese",
     NO_LANGUAGE: NO_LANGUAGE,
 }
-_CODES = {name: code for code, name in NAMES.items()} | {code: code for code in NAMES} | {"no": "nb"}
+_CODES = (
+    {name: code for code, name in NAMES.items()} | {code: code for code in NAMES} | {"no": "nb"}
+)
 
 
 def language_code(name: str) -> str:

@@ -47,7 +47,9 @@ def load_recipe(
     settings = recipe.model_dump()
     if copies is not None:
         if not any(variant.is_random for variant in recipe.variants):
-            raise InputError("This recipe has no random step, so copies would be equal. Drop --copies.")
+            raise InputError(
+                "This recipe has no random step, so copies would be equal. Drop --copies."
+            )
         for variant, written in zip(recipe.variants, settings["variants"], strict=True):
             if variant.is_random:
                 written["copies"] = copies

@@ -5,7 +5,6 @@ from typing import Any
 
 import pandas as pd
 import pyarrow as pa
-import pyarrow.compute as pc
 from pyspark import Accumulator, AccumulatorParam, Broadcast
 from pyspark.sql import Column
 from pyspark.sql.functions import pandas_udf
@@ -72,7 +71,7 @@ def _call(function: Any, schema: str, fields: dict[str, Column]) -> Column:
 
 
 def _screened(rows: Rows) -> dict[str, pa.Array]:
-    return {"reason": rows.reason, "split": rows.split, "source": pa.array(rows.keys.view("int64"))}
+    return {"reason": rows.reason, "split": rows.split, "source": rows.sources}
 
 
 def _results(made: Made, recipe: Recipe, makes_label: bool) -> dict[str, pa.Array]:
@@ -80,7 +79,7 @@ def _results(made: Made, recipe: Recipe, makes_label: bool) -> dict[str, pa.Arra
     nothing = pa.nulls(len(made.rows), pa.string())
     return _screened(made.rows) | {
         "keeps_original": made.keeps_original,
-        "label": pc.binary_join(made.rows.labels.cast(pa.list_(pa.string())), "") if makes_label else nothing,
+        "label": made.rows.only_labels if makes_label else nothing,
         "original": made.original if recipe.clean.write else nothing,
         **{f"copy_{index}": texts for index, texts in enumerate(made.copies)},
     }

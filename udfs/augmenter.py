@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from noisegram.conf.limits import MIB
-from noisegram.conf.recipe import Variant
+from noisegram.conf.recipe import Cleaning, Variant
 from noisegram.udfs.buffers import from_buffers, slices, to_buffers
 from noisegram.udfs.cleaning import cleaner_for
 from noisegram.udfs.hashing import U64, hash_texts, streams
@@ -100,11 +100,19 @@ class Augmenter:
             if step.keyword_ngrams:
                 clean = self.recipe.clean
                 cleaner = None if clean.write else cleaner_for(clean, self.recipe.language)
-                texts = append_ngrams(texts, rows.labels, self.keywords, cleaner, step.keyword_ngrams)
+                texts = append_ngrams(
+                    texts, rows.labels, self.keywords, cleaner, step.keyword_ngrams
+                )
             else:
                 drawn = streams(rows.keys, f"{self.seed}/{draw}/{position}/{variant.name}")
                 texts = self.noisers[variant.name, position](texts, drawn, boost)
         return texts
+
+
+def warm_up(model: FittedModel) -> None:
+    """Compiles the kernels that the recipe needs, or loads them from the cache."""
+    unsplit = model.recipe.model_copy(update={"holdout": 0.0, "clean": Cleaning(lemmatise=False)})
+    list(Augmenter(model.model_copy(update={"recipe": unsplit}))(pa.table({"text": ["warm up"]})))
 
 
 def _spread(texts: pa.Array, places: Any, size: int) -> pa.Array:

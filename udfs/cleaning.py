@@ -27,8 +27,12 @@ _DOMAINS = "|".join(table_rows("domains")[0])
 _URL = regex.compile(rf"(?:\b[a-z]{{2,10}}://|\bwww\.).*|\b[\w.@+-]{{1,80}}\.(?:{_DOMAINS})\b.*")
 _TOKEN = regex.compile(r"(?P<emoji>[\p{Emoji_Presentation}❤☹☺])|[\p{L}\p{N}][\p{L}\p{M}\p{N}']*")
 _ELONGATION = regex.compile(r"(\p{L})\1{2,}")
-_EMOTICONS = {emoticon: word for word, *emoticons in table_rows("emoticons") for emoticon in emoticons}
-_EMOTICON = "|".join(regex.escape(emoticon) for emoticon in sorted(_EMOTICONS, key=len, reverse=True))
+_EMOTICONS = {
+    emoticon: word for word, *emoticons in table_rows("emoticons") for emoticon in emoticons
+}
+_EMOTICON = "|".join(
+    regex.escape(emoticon) for emoticon in sorted(_EMOTICONS, key=len, reverse=True)
+)
 # Alone, or after a word as in "great:)", but not the "):" of "(see above):".
 _ENDING_EMOTICON = regex.compile(rf"(?:^|(?=[:;<]))({_EMOTICON})(?:(?<=\))\)*|(?<=\()\(*)[.,!?]*$")
 _IRREGULAR = {"can't": "can", "cannot": "can", "won't": "will", "shan't": "shall", "ain't": "is"}
@@ -41,7 +45,9 @@ class Cleaner:
     def __init__(self, settings: Cleaning, language: str) -> None:
         self.language = language
         self.negations = negations(language)
-        self.stop_words = stop_words(language) | {word.lower() for word in settings.extra_stop_words}
+        self.stop_words = stop_words(language) | {
+            word.lower() for word in settings.extra_stop_words
+        }
         self.has_dictionary = language in SUPPORTED_LANGUAGES
         self.lemmatises = settings.lemmatise and self.has_dictionary
         self.lemmatiser = simplemma.Lemmatizer(cache_max_size=0)

@@ -18,6 +18,7 @@ from noisegram.udfs.screening import Rows
 from noisegram.udfs.words import split_words
 
 COUNTS = pa.schema({"label": pa.string(), "term": pa.string(), "count": pa.int64()})
+DOCUMENTS = pa.schema({"label": pa.string(), "terms": pa.list_(pa.string())})
 # The count of this term, which no word cleans to, is the class's number of rows.
 ROW_COUNT = ""
 
@@ -36,9 +37,23 @@ def count_terms(rows: Rows, cleaner: Cleaner) -> pa.Table:
 
     terms = cleaner.terms_of(words.vocabulary).take(pairs % size)
     pair_of_term = pc.list_parent_indices(terms).to_numpy()
-    found = [labels.dictionary.take((pairs // size)[pair_of_term]), terms.flatten(), counts[pair_of_term]]
-    sizes = [labels.dictionary, pa.repeat(ROW_COUNT, len(labels.dictionary)), np.bincount(labels.indices)]
+    found = [
+        labels.dictionary.take((pairs // size)[pair_of_term]),
+        terms.flatten(),
+        counts[pair_of_term],
+    ]
+    sizes = [
+        labels.dictionary,
+        pa.repeat(ROW_COUNT, len(labels.dictionary)),
+        np.bincount(labels.indices),
+    ]
     return add_up([pa.table(columns, schema=COUNTS) for columns in (found, sizes)])
+
+
+def list_documents(rows: Rows, cleaner: Cleaner) -> pa.Table:
+    """Each row's terms, once for each of its labels."""
+    terms = cleaner.documents(rows.text).take(pc.list_parent_indices(rows.labels))
+    return pa.table([rows.labels.flatten(), terms], schema=DOCUMENTS)
 
 
 def add_up(counts: list[pa.Table]) -> pa.Table:
@@ -65,7 +80,9 @@ def shortlist(totals: Iterable[pa.RecordBatch], most: int) -> dict[str, ClassTer
     """Streams over `COUNTS` rows, one for each class and term, in any order."""
     classes: dict[str, ClassTerms] = {}
     for batch in totals:
-        ordered = batch.sort_by([("label", "ascending"), ("count", "descending"), ("term", "ascending")])
+        ordered = batch.sort_by(
+            [("label", "ascending"), ("count", "descending"), ("term", "ascending")]
+        )
         columns = zip(*(column.to_pylist() for column in ordered.columns), strict=True)
         for label, group in groupby(columns, itemgetter(0)):
             counts = Counter({term: count for _, term, count in group})

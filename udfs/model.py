@@ -9,7 +9,15 @@ from noisegram.conf.errors import InputError
 from noisegram.conf.recipe import Recipe
 from noisegram.conf.schema import Settings
 from noisegram.udfs.cleaning import cleaner_for
-from noisegram.udfs.keywords import COUNTS, ClassTerms, Ranking, add_up, count_terms, select, shortlist
+from noisegram.udfs.keywords import (
+    COUNTS,
+    ClassTerms,
+    Ranking,
+    add_up,
+    count_terms,
+    select,
+    shortlist,
+)
 from noisegram.udfs.screening import Rows
 
 FORMAT_VERSION = 1
@@ -25,6 +33,18 @@ class FittedModel(Settings):
     seed: int = 0
     class_rows: dict[str, int] = {}  # noqa: RUF012 - pydantic copies defaults
     keywords: dict[str, Ranking] = {}  # noqa: RUF012
+
+    def roles_in(self, names: list[str]) -> dict[str, str]:
+        if len(set(names)) < len(names):
+            raise InputError("Two columns of the table have the same name. Rename one.")
+        return self.columns.roles(names, self.recipe.needs_keywords)
+
+    def check_has_classes(self) -> None:
+        if not self.keywords:
+            raise InputError(
+                "No usable training rows: each needs a text and a label. Check the columns, the "
+                "holdout, and that any `split` column says `train` for some rows."
+            )
 
     def with_classes(
         self, classes: Mapping[str, ClassTerms], rankings: Mapping[str, Ranking] | None = None
@@ -55,6 +75,9 @@ class FittedModel(Settings):
                 counts = [add_up(counts)]
         return self.with_classes(shortlist(add_up(counts).to_batches(), self.recipe.keywords.top))
 
+    def to_json(self) -> bytes:
+        return self.model_dump_json(indent=1).encode() + b"\n"
+
     @classmethod
     def from_json(cls, content: bytes, source: str) -> Self:
         try:
@@ -63,5 +86,7 @@ class FittedModel(Settings):
         except (ValueError, KeyError, TypeError):
             raise InputError(f"{source} is not a noisegram model.") from None
         if version != FORMAT_VERSION:
-            raise InputError(f"{source} has format version {version}. Upgrade noisegram to read it.")
+            raise InputError(
+                f"{source} has format version {version}. Upgrade noisegram to read it."
+            )
         return cls.check(stored, source)

@@ -24,7 +24,9 @@ class KeywordSets:
         self.classes = pa.array(list(keywords), TEXT)
         listed = [term for ranking in keywords.values() for term, _ in ranking]
         terms = pa.array(listed, TEXT).dictionary_encode()
-        owners = np.repeat(np.arange(len(keywords)), [len(ranking) for ranking in keywords.values()])
+        owners = np.repeat(
+            np.arange(len(keywords)), [len(ranking) for ranking in keywords.values()]
+        )
         self.terms = terms.dictionary
         self.owners = owners[np.argsort(terms.indices, kind="stable")]
         self.owner_offsets = np.insert(np.cumsum(np.bincount(terms.indices)), 0, 0)
@@ -111,7 +113,9 @@ def append_ngrams(
     if cleaner:
         terms = cleaner.terms_of(words.vocabulary)
     else:
-        terms = pa.LargeListArray.from_arrays(np.arange(len(words.vocabulary) + 1), words.vocabulary)
+        terms = pa.LargeListArray.from_arrays(
+            np.arange(len(words.vocabulary) + 1), words.vocabulary
+        )
     marks = keywords.mark(words, terms, labels)
 
     buffers = to_buffers(texts)

@@ -1,5 +1,6 @@
 """Decides for each input row whether it is usable, and gives it its labels, key and split."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -38,6 +39,15 @@ class Rows:
     def is_training(self) -> pa.Array:
         return pc.equal(self.split, TRAIN).fill_null(False)
 
+    @property
+    def sources(self) -> pa.Array:
+        return pa.array(self.keys.view(np.int64))
+
+    @property
+    def only_labels(self) -> pa.Array:
+        """For rows that have one label at most, as ratings do."""
+        return pc.binary_join(self.labels, pa.scalar("", TEXT))
+
     def take(self, indices: Any) -> "Rows":
         """Rows by ascending, distinct indices."""
         if len(indices) == len(self):
@@ -62,7 +72,9 @@ def screen(fields: pa.RecordBatch | pa.Table, threshold: float, holdout: float) 
     given = {name: as_array(fields[name]) for name in fields.schema.names}
     text = _as_text(given["text"])
     if np.diff(to_buffers(text).offsets).max(initial=0) > MAX_TEXT_BYTES:
-        raise InputError(f"A text is over the limit of {MAX_TEXT_BYTES // MIB} MB. Cut it into parts.")
+        raise InputError(
+            f"A text is over the limit of {MAX_TEXT_BYTES // MIB} MB. Cut it into parts."
+        )
     faults = {"empty_text": _is_blank(text)}
     keys = text_hashes = hash_texts(text)
 
@@ -135,6 +147,21 @@ def is_list(kind: pa.DataType) -> bool:
     return isinstance(kind, pa.ListType | pa.LargeListType | pa.FixedSizeListType)
 
 
+def describe_rejects(rejects: Mapping[str, int]) -> str:
+    return ", ".join(
+        f"{count:,} {reason.replace('_', ' ')}" for reason, count in sorted(rejects.items())
+    )
+
+
+def no_usable_rows(rejects: Mapping[str, int]) -> InputError:
+    if not rejects:
+        return InputError("No usable rows: the input has no rows, or none that match --where.")
+    return InputError(
+        f"No usable rows: all were rejected ({describe_rejects(rejects)}). "
+        "Check that --text, and --label or --rating, name the right columns."
+    )
+
+
 def check_types(roles: dict[str, str], schema: pa.Schema) -> None:
     """Refuses a column whose values can't serve in its role."""
     is_a = pa.types
@@ -144,7 +171,9 @@ def check_types(roles: dict[str, str], schema: pa.Schema) -> None:
         kind = declared = schema.field(name).type
         if is_a.is_dictionary(kind) or (role == "label" and is_list(kind)):
             kind = kind.value_type
-        if not any(test(kind) for test in (strings if role == "text" else (*scalars, is_a.is_date))):
+        if not any(
+            test(kind) for test in (strings if role == "text" else (*scalars, is_a.is_date))
+        ):
             needed = "strings" if role == "text" else "strings or numbers"
             raise InputError(
                 f"Column {name!r} holds {declared}, but the {role} needs {needed}. "

@@ -75,13 +75,17 @@ def tally(made: Made, recipe: Recipe) -> Tally:
     split_names, label_names = splits.dictionary.to_pylist(), labels.dictionary.to_pylist()
     row_of_label = pc.list_parent_indices(rows.labels).to_numpy()
     groups = labels.indices.to_numpy() * np.int64(len(split_names))
-    groups, group_of_label = np.unique(groups + splits.indices.to_numpy()[row_of_label], return_inverse=True)
+    groups, group_of_label = np.unique(
+        groups + splits.indices.to_numpy()[row_of_label], return_inverse=True
+    )
     for name, counts in written.items():
         for split, count in _sums(splits.indices, counts):
             result.written[split_names[split], name] = count
         for group, count in _sums(group_of_label, counts[row_of_label]):
             label, split = divmod(groups[group], len(split_names))
-            result.classes.setdefault(label_names[label], Counter())[split_names[split], name] = count
+            result.classes.setdefault(label_names[label], Counter())[split_names[split], name] = (
+                count
+            )
     result.examples = _examples(made, recipe)
     return result
 
@@ -91,7 +95,9 @@ def _sums(groups: Any, counts: Any) -> list[tuple[int, int]]:
 
 
 def _value_counts(values: pa.Array) -> dict[str, int]:
-    return {entry["values"]: entry["counts"] for entry in values.drop_null().value_counts().to_pylist()}
+    return {
+        entry["values"]: entry["counts"] for entry in values.drop_null().value_counts().to_pylist()
+    }
 
 
 def _bytes(texts: pa.Array, counted: pa.Array) -> int:

@@ -20,7 +20,17 @@ from noisegram.udfs.noise.rules import (
     find_character,
 )
 from noisegram.udfs.noise.word import TAIL, Word, below, resize, reverse
-from noisegram.udfs.unicode import CODE, DIGIT, LETTER, PUNCT, SCRIPT, SCRIPT_SHIFT, UPPER, lower, upper
+from noisegram.udfs.unicode import (
+    CODE,
+    DIGIT,
+    LETTER,
+    PUNCT,
+    SCRIPT,
+    SCRIPT_SHIFT,
+    UPPER,
+    lower,
+    upper,
+)
 
 NOWHERE = -1
 AMPERSAND, PERCENT = b"&%"

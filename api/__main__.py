@@ -1,0 +1,3 @@
+from noisegram.cli import main
+
+main()

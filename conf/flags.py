@@ -1,0 +1,122 @@
+"""The flags that commands share. It imports little, so that --help is quick."""
+
+import functools
+import inspect
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from noisegram.conf.errors import InputError
+
+if TYPE_CHECKING:
+    from noisegram.conf.reading import Reading
+    from noisegram.conf.recipe import Recipe
+
+
+def _option(panel: str, metavar: str, text: str) -> Any:
+    return typer.Option(help=text, metavar=metavar, rich_help_panel=panel, show_default=False)
+
+
+_input = functools.partial(_option, "Input")
+_recipe = functools.partial(_option, "Recipe")
+_spark = functools.partial(_option, "Spark")
+
+Inputs = Annotated[list[str], typer.Argument(metavar="INPUT...", help="Files, folders or globs.")]
+
+
+@dataclass(frozen=True)
+class InputFlags:
+    text: Annotated[str, _input("COL", "The text column. Default: text.")] = "text"
+    label: Annotated[str | None, _input("COL", "The label column. Default: label or labels.")] = (
+        None
+    )
+    rating: Annotated[str | None, _input("COL", "Make labels from this column of stars.")] = None
+    threshold: Annotated[float, _input("N", "The lowest positive rating. Default: 3.")] = 3.0
+    id: Annotated[str | None, _input("COL", "The row key. Default: text and label.")] = None
+    columns: Annotated[str | None, _input("COLS", "For a file without a header: label,text.")] = (
+        None
+    )
+    format: Annotated[
+        str | None, _input("NAME", "parquet, jsonl, json, csv, tsv, fasttext or lines.")
+    ] = None
+    encoding: Annotated[str, _input("NAME", "The files' encoding. Default: utf-8.")] = "utf-8"
+
+    def reading(self, keep: str | None = None, where: str | None = None) -> "Reading":
+        from noisegram.conf.columns import Columns
+        from noisegram.conf.reading import Reading
+
+        roles = {name: getattr(self, name) for name in Columns.model_fields}
+        kept = None if keep is None else _names(keep)
+        columns = Columns.check(roles, "Bad setting")
+        return Reading(columns, self.format, self.encoding, _names(self.columns or ""), kept, where)
+
+
+@dataclass(frozen=True)
+class RecipeFlags:
+    recipe: Annotated[str, _recipe("NAME|FILE", "default, noise, paper or a YAML file.")] = (
+        "default"
+    )
+    copies: Annotated[int | None, _recipe("N", "Copies of each random variant.")] = None
+    seed: Annotated[int, _recipe("N", "Default: 0.")] = 0
+    holdout: Annotated[float | None, _recipe("FRACTION", "Share held out for validation.")] = None
+    language: Annotated[str | None, _recipe("CODE", "The texts' language. Default: en.")] = None
+
+    def load(self) -> "Recipe":
+        from noisegram.conf.loading import load_recipe
+
+        return load_recipe(
+            self.recipe, copies=self.copies, holdout=self.holdout, language=self.language
+        )
+
+
+@dataclass(frozen=True)
+class JobFlags:
+    where: Annotated[str | None, _input("SQL", "Read only the rows that match.")] = None
+    keep: Annotated[str | None, _input("COLS", "Other columns to keep. Default: all.")] = None
+    dedupe: Annotated[
+        bool, typer.Option("--dedupe", help="Keep one row of each key.", rich_help_panel="Input")
+    ] = False
+    master: Annotated[str | None, _spark("URL", "Default: local mode, on all cores.")] = None
+    conf: Annotated[list[str] | None, _spark("K=V", "A Spark setting. May be repeated.")] = None
+
+    def spark_settings(self) -> dict[str, str]:
+        settings = {}
+        for setting in self.conf or ():
+            key, equals, value = setting.partition("=")
+            if not (key and equals):
+                raise InputError(
+                    f"--conf takes KEY=VALUE, as in spark.driver.memory=4g, not {key!r}."
+                )
+            settings[key] = value
+        return settings | ({"spark.master": self.master} if self.master else {})
+
+
+def _names(listed: str) -> tuple[str, ...]:
+    return tuple(name.strip() for name in listed.split(",") if name.strip())
+
+
+def with_flags(command: Callable[..., None]) -> Callable[..., None]:
+    """Shows Typer each field of the command's flag groups as an option of its own."""
+    parameters = inspect.signature(command).parameters
+    groups = {
+        name: inspect.signature(parameter.annotation).parameters
+        for name, parameter in parameters.items()
+        if parameter.annotation in (InputFlags, RecipeFlags, JobFlags)
+    }
+
+    @functools.wraps(command)
+    def run(**given: Any) -> None:
+        for name, fields in groups.items():
+            given[name] = parameters[name].annotation(**{key: given.pop(key) for key in fields})
+        command(**given)
+
+    spread = [
+        parameter.replace(kind=parameter.KEYWORD_ONLY)
+        for name, own in parameters.items()
+        for parameter in (groups[name].values() if name in groups else [own])
+    ]
+    run.__signature__ = inspect.Signature(spread)  # type: ignore[attr-defined]
+    run.__annotations__ = {parameter.name: parameter.annotation for parameter in spread}
+    return run

@@ -1,0 +1,22 @@
+"""How to read the input files."""
+
+from dataclasses import dataclass
+
+from noisegram.conf.columns import Columns
+from noisegram.conf.errors import InputError, suggest
+
+FORMATS = ["parquet", "jsonl", "json", "csv", "tsv", "fasttext", "lines"]
+
+
+@dataclass(frozen=True)
+class Reading:
+    columns: Columns
+    format: str | None = None
+    encoding: str = "utf-8"
+    names: tuple[str, ...] = ()  # of the columns, where a file has no header
+    keep: tuple[str, ...] | None = None
+    where: str | None = None
+
+    def __post_init__(self) -> None:
+        if self.format and self.format not in FORMATS:
+            raise InputError(f"Unknown --format {self.format!r}. {suggest(self.format, FORMATS)}")

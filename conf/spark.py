@@ -1,0 +1,62 @@
+"""Spark settings. A submitter's own, and --conf, win over DEFAULTS and the local ones."""
+
+import os
+from pathlib import Path
+
+from noisegram.conf.limits import MIB
+
+GIB = 1024 * MIB
+LOOPBACK = "127.0.0.1"
+# A task's Python workers, and its share of the heap.
+MEMORY_PER_TASK = 3 * GIB // 2
+
+DEFAULTS = {
+    "spark.app.name": "noisegram",
+    "spark.log.level": "WARN",
+    "spark.sql.execution.arrow.maxRecordsPerBatch": "50000",
+    "spark.sql.execution.arrow.maxBytesPerBatch": str(16 * MIB),
+    # With a writer open for each split, a task need not sort its whole output first.
+    "spark.sql.maxConcurrentOutputFileWriters": "32",
+    "spark.sql.parquet.outputTimestampType": "TIMESTAMP_MICROS",
+    "spark.hadoop.mapreduce.fileoutputcommitter.marksuccessfuljobs": "false",
+    "spark.python.sql.dataFrameDebugging.enabled": "false",
+}
+
+# The readers' results depend on these.
+REQUIRED = {
+    # Inference would read the folders `label=01` and `label=1` as one class.
+    "spark.sql.sources.partitionColumnTypeInference.enabled": "false",
+    # pandas writes nanosecond timestamps, which Spark otherwise refuses.
+    "spark.sql.legacy.parquet.nanosAsLong": "true",
+    "spark.sql.files.ignoreCorruptFiles": "false",
+    "spark.sql.files.ignoreMissingFiles": "false",
+}
+
+LOCAL = {
+    "spark.driver.host": LOOPBACK,
+    "spark.driver.bindAddress": LOOPBACK,
+    "spark.ui.enabled": "false",
+    "spark.ui.showConsoleProgress": "false",
+}
+
+
+def machine_memory() -> int:
+    """In a container, its limit."""
+    physical = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")
+    limits = [
+        Path("/sys/fs/cgroup", name) for name in ("memory.max", "memory/memory.limit_in_bytes")
+    ]
+    written = [path.read_text().strip() for path in limits if path.exists()]
+    return min([physical, *(int(limit) for limit in written if limit.isdigit())])
+
+
+def sized_for(memory: int) -> dict[str, str]:
+    """Local mode's threads and heap. Half of the memory is left to the Python workers."""
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    threads = max(min(cores or 1, memory // MEMORY_PER_TASK), 1)
+    heap = max(min(memory // 2, (2 + threads) * GIB), GIB)
+    return {
+        "spark.master": f"local[{threads}]",
+        "spark.driver.memory": f"{heap // MIB}m",
+        "spark.sql.shuffle.partitions": str(4 * threads),
+    }

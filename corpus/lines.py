@@ -1,0 +1,33 @@
+"""fastText lines and plain lines."""
+
+import re
+
+import pyarrow as pa
+
+from noisegram.conf.columns import LABELS
+
+LABEL_PREFIX = "__label__"
+PLAIN = pa.schema({"text": pa.string()})
+FASTTEXT = pa.schema({"text": pa.string(), LABELS: pa.list_(pa.string())})
+
+# fastText ends a token at these characters only.
+SEPARATORS = " \t\v\f\0"
+_LABEL = re.compile(
+    f"{LABEL_PREFIX}(?<![^{SEPARATORS}]{LABEL_PREFIX})([^{SEPARATORS}]*)[{SEPARATORS}]*"
+)
+
+
+def looks_like_fasttext(lines: list[str]) -> bool:
+    filled = [line for line in lines if line.strip()]
+    return 2 * sum(bool(_LABEL.search(line)) for line in filled) >= len(filled) > 0
+
+
+def parse_plain(lines: list[str]) -> pa.Table:
+    return pa.table([[line for line in lines if line.strip()]], schema=PLAIN)
+
+
+def parse_fasttext(lines: list[str]) -> pa.Table:
+    """A label may stand anywhere in its line."""
+    parts = [_LABEL.split(line) for line in lines if line.strip()]
+    texts = ["".join(line[::2]).strip(SEPARATORS) for line in parts]
+    return pa.table([texts, [line[1::2] for line in parts]], schema=FASTTEXT)

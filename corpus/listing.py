@@ -1,0 +1,137 @@
+"""Turns files, folders and globs into the list of files to read."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from urllib.parse import unquote
+
+from noisegram.conf.errors import InputError
+from noisegram.corpus.manifest import OUR_FILES
+from noisegram.corpus.storage import Entry, Storage
+
+EXTENSIONS = {
+    "parquet": "parquet",
+    "pq": "parquet",
+    "jsonl": "jsonl",
+    "ndjson": "jsonl",
+    "json": "json",
+    "csv": "csv",
+    "tsv": "tsv",
+    "tab": "tsv",
+    # fastText or plain lines; the content tells which.
+    **dict.fromkeys(["txt", "text", "ft", "train", "valid", "test", "nmx"], "text"),
+}
+COMPRESSIONS = {"gz": "gzip", "bz2": "bz2", "zst": "zstd"}
+# Such a table keeps deleted rows in its files.
+TABLE_MARKERS = {"_delta_log": "Delta", ".hoodie": "Hudi"}
+HIVE_NULL = "__HIVE_DEFAULT_PARTITION__"
+NOT_DATA = re.compile(r"(readme|licen[cs]e|notice)(\.|$)|~\$|__macosx$|\.", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class InputFile:
+    path: str
+    size: int
+    storage: Storage = field(compare=False)
+    # The folder above the first `key=value` folder, and those keys and values.
+    base: str
+    partition: dict[str, str | None]
+
+    @property
+    def name(self) -> str:
+        return self.path.rpartition("/")[2]
+
+    @property
+    def compression(self) -> str | None:
+        return COMPRESSIONS.get(self.name.lower().rpartition(".")[2])
+
+    @property
+    def format_by_name(self) -> str | None:
+        parts = self.name.lower().split(".")[1 : -1 if self.compression else None]
+        return EXTENSIONS.get(parts[-1]) if parts else None
+
+
+@dataclass
+class Listing:
+    files: list[InputFile] = field(default_factory=list)
+    folders: list[str] = field(default_factory=list)  # resolved; each was read whole
+    skipped: list[str] = field(default_factory=list)  # in those folders, but of no known format
+
+
+def list_inputs(inputs: Sequence[tuple[Storage, str]], any_extension: bool) -> Listing:
+    """A file that several inputs name is read once."""
+    listing, seen = Listing(), set()
+    for storage, given in inputs:
+        exact = storage.stat(given)
+        matches = [exact] if exact else [e for e in storage.glob(given) if not _is_bookkeeping(e)]
+        if not matches:
+            raise InputError(f"No file or folder matches {given}. Check the path.")
+        root = exact.path if exact else storage.resolve(re.split(r"[^/]*[*?\[{]", given)[0] or ".")
+        count = 0
+        for match in matches:
+            if match.is_folder:
+                listing.folders.append(storage.resolve(match.path))
+            elif not exact:
+                _refuse_tables_above(storage, match.path, root, seen)
+            for entry in _data_files(storage, match.path, set()) if match.is_folder else [match]:
+                file = _describe(entry, storage, root)
+                if match.is_folder and not (any_extension or file.format_by_name):
+                    listing.skipped.append(file.path)
+                    continue
+                count += 1
+                if (resolved := storage.resolve(file.path)) not in seen:
+                    seen.add(resolved)
+                    listing.files.append(file)
+        if not count:
+            raise InputError(
+                f"{given} holds no file of a known format. If its files have other endings, "
+                "name their format with --format."
+            )
+    return listing
+
+
+def _is_bookkeeping(entry: Entry) -> bool:
+    """Spark skips every name that starts with "_". A data file named so is still data."""
+    if entry.name.startswith("_") and "=" not in entry.name:
+        return entry.is_folder or "." not in entry.name or entry.name in OUR_FILES
+    return bool(NOT_DATA.match(entry.name))
+
+
+def _data_files(storage: Storage, folder: str, above: set[str]) -> Iterator[Entry]:
+    if (resolved := storage.resolve(folder)) in above:  # A link back up the tree.
+        return
+    children = storage.children(folder)
+    _refuse_table(storage, folder, children)
+    for entry in children:
+        if not _is_bookkeeping(entry):
+            yield from (
+                _data_files(storage, entry.path, {*above, resolved}) if entry.is_folder else [entry]
+            )
+
+
+def _refuse_tables_above(storage: Storage, path: str, root: str, checked: set[str]) -> None:
+    while (path := path.rpartition("/")[0]).startswith(root) and path not in checked:
+        checked.add(path)
+        _refuse_table(storage, path, storage.children(path))
+
+
+def _refuse_table(storage: Storage, folder: str, children: list[Entry]) -> None:
+    for entry in children:
+        kind = TABLE_MARKERS.get(entry.name)
+        if entry.name == "metadata" and entry.is_folder:
+            names = (file.name for file in storage.children(entry.path))
+            kind = "Iceberg" if any(name.endswith(".metadata.json") for name in names) else None
+        if kind:
+            raise InputError(
+                f"{folder} is a table in {kind} format, whose files include deleted rows. Load it "
+                "with Spark and pass the DataFrame to noisegram.augment(), or export it to Parquet."
+            )
+
+
+def _describe(entry: Entry, storage: Storage, root: str) -> InputFile:
+    root = root.rstrip("/")
+    below = entry.path[len(root) + 1 :].split("/")[:-1] if entry.path.startswith(root + "/") else []
+    plain = next((index for index, name in enumerate(below) if "=" in name), len(below))
+    pairs = (name.partition("=") for name in below if "=" in name)
+    partition = {unquote(k): None if v == HIVE_NULL else unquote(v) for k, _, v in pairs}
+    return InputFile(entry.path, entry.size, storage, "/".join([root, *below[:plain]]), partition)

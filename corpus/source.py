@@ -1,0 +1,143 @@
+"""One input file: its format, its columns and its rows."""
+
+import io
+from collections.abc import Iterator
+from contextlib import AbstractContextManager
+from dataclasses import dataclass, replace
+from functools import reduce
+from typing import BinaryIO, TextIO
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from noisegram.conf.errors import InputError
+from noisegram.conf.reading import FORMATS, Reading
+from noisegram.corpus import delimited, json_records, lines, tabs
+from noisegram.corpus.kinds import merge
+from noisegram.corpus.listing import InputFile
+from noisegram.corpus.text import BATCH_ROWS, line_batches, open_text
+
+HEAD_CHARACTERS = 1 << 16
+LINE_FORMATS = ("jsonl", "fasttext", "lines")
+
+Types = dict[str, pa.DataType]
+
+
+@dataclass(frozen=True)
+class Source:
+    file: InputFile
+    format: str
+    encoding: str
+    # A struct of the file's own columns. For JSON it is None until every record has been seen.
+    columns: pa.DataType | None = None
+    dialect: delimited.Dialect | None = None
+    content: bytes | None = None  # the file's bytes, where Spark fetched them
+
+    def _open(self) -> BinaryIO:
+        if self.content is not None:
+            return io.BytesIO(self.content)
+        return self.file.storage.open(self.file.path)
+
+    def open_text(self) -> AbstractContextManager[TextIO]:
+        return open_text(self._open(), self.file.path, self.file.compression, self.encoding)
+
+    def open_parquet(self) -> pq.ParquetFile:
+        try:
+            return pq.ParquetFile(self._open(), coerce_int96_timestamp_unit="us")
+        except (pa.ArrowInvalid, OSError) as error:
+            raise InputError(f"{self.file.path} is not a whole Parquet file: {error}") from None
+
+    def infer_columns(self) -> pa.DataType:
+        found = (json_records.infer(records.objects) for records in self._json_records())
+        return reduce(merge, found, pa.struct([]))
+
+    def _json_records(self) -> Iterator[json_records.Records]:
+        with self.open_text() as stream:
+            if self.format == "json":
+                yield from json_records.parse_array(stream, self.file.path)
+            else:
+                yield from map(json_records.parse_lines, line_batches(stream))
+
+    def tables(self, types: Types) -> Iterator[pa.Table]:
+        """The rows, under the file's own names. `types` has the columns that are wanted."""
+        if self.format == "parquet":
+            with self.open_parquet() as parquet:
+                batches = parquet.iter_batches(BATCH_ROWS, columns=list(types))
+                yield from (pa.table(batch) for batch in batches)
+        elif self.format == "json":
+            yield from (json_records.to_table(records, types) for records in self._json_records())
+        elif self.dialect:
+            has_quoting = self.dialect.delimiter != "\t" or self._tabs_use_quoting(self.dialect)
+            with self.open_text() as stream:
+                yield from delimited.parse(stream, self.file.path, self.dialect, has_quoting)
+        else:
+            with self.open_text() as stream:
+                yield from (self.parse_lines(batch, types) for batch in line_batches(stream))
+
+    def _tabs_use_quoting(self, dialect: delimited.Dialect) -> bool:
+        with self.open_text() as stream:
+            return tabs.uses_quoting(stream, len(dialect.names))
+
+    def parse_lines(self, batch: list[str], types: Types) -> pa.Table:
+        if self.format == "jsonl":
+            return json_records.to_table(json_records.parse_lines(batch), types)
+        return (lines.parse_fasttext if self.format == "fasttext" else lines.parse_plain)(batch)
+
+
+def inspect(file: InputFile, reading: Reading) -> Source | None:
+    """Reads only the file's head or footer. None for a file with nothing in it."""
+    source = Source(file, reading.format or file.format_by_name or "", reading.encoding)
+    if source.format == "parquet":
+        with source.open_parquet() as parquet:
+            return replace(source, columns=pa.struct(parquet.schema_arrow))
+    if not source.format:
+        _refuse_binary(source)
+    with source.open_text() as stream:
+        head = stream.read(HEAD_CHARACTERS)
+    if not head.strip() and len(head) < HEAD_CHARACTERS:
+        return None
+
+    name = source.format
+    if name in ("", "text"):
+        name = _text_format(source, head, reading)
+    if name in ("json", "jsonl"):
+        return replace(source, format=_json_format(head, name))
+    if name in ("csv", "tsv"):
+        expected = "," if name == "csv" else "\t"
+        dialect = delimited.find_dialect(head, file.path, expected, reading.columns, reading.names)
+        columns = pa.struct([(column, pa.string()) for column in dialect.names])
+        return replace(source, format=name, columns=columns, dialect=dialect)
+    schema = lines.FASTTEXT if name == "fasttext" else lines.PLAIN
+    return replace(source, format=name, columns=pa.struct(schema))
+
+
+def _refuse_binary(source: Source) -> None:
+    with source.file.storage.open(source.file.path) as stream:
+        if not source.file.compression and b"\0" in stream.read(1024):
+            raise _unknown_format(source)
+
+
+def _unknown_format(source: Source) -> InputError:
+    return InputError(
+        f"The name of {source.file.path} doesn't tell its format. Name it with --format: "
+        f"{', '.join(FORMATS)}."
+    )
+
+
+def _text_format(source: Source, head: str, reading: Reading) -> str:
+    if lines.looks_like_fasttext(head.splitlines()):
+        return "fasttext"
+    first = head.lstrip().splitlines()[0] if head.strip() else ""
+    # Excel saves tab-separated sheets as .txt.
+    if reading.names or delimited.is_header(first, reading.columns):
+        return "tsv"
+    if not source.format:
+        raise _unknown_format(source)
+    return "lines"
+
+
+def _json_format(head: str, name: str) -> str:
+    """Both kinds are found under both endings."""
+    first = head.lstrip().partition("\n")[0].strip()
+    is_spread_out = first == "{" and name == "json"
+    return "json" if first.startswith("[") or is_spread_out else "jsonl"

@@ -1,0 +1,61 @@
+"""Splits TSV rows. Some writers quote as in CSV, and others write quotes as plain text."""
+
+import csv
+import re
+from collections import deque
+from collections.abc import Iterable, Iterator
+
+from noisegram.conf.limits import MAX_TEXT_BYTES
+
+_VALUE = r'(?:"(?:[^"]++|"")*+"|[^"\t\r\n]*+)'
+_WELL_QUOTED = re.compile(rf"{_VALUE}(?:\t{_VALUE})*+[\r\n]*")
+_LEFT_OPEN = re.compile(rf'(?:{_VALUE}\t)*+"(?:[^"]++|"")*+')
+
+
+def uses_quoting(lines: Iterable[str], width: int) -> bool:
+    """Whether more records need quoting to be read than have quotes that break its rules."""
+    balance = 0
+    for record, is_well_quoted in _records(lines, width):
+        if is_well_quoted:
+            values = _unquote(record)
+            balance += any(character in value for value in values for character in '"\t\n')
+        elif '"' in record:
+            balance -= 1
+    return balance >= 0
+
+
+def split_tabs(lines: Iterable[str], width: int, has_quoting: bool) -> Iterator[list[str]]:
+    records = _records(lines, width) if has_quoting else ((line, False) for line in lines)
+    for record, is_well_quoted in records:
+        yield _unquote(record) if is_well_quoted else record.rstrip("\r\n").split("\t")
+
+
+def _unquote(record: str) -> list[str]:
+    csv.field_size_limit(max(csv.field_size_limit(), len(record)))
+    return next(csv.reader([record], delimiter="\t"))
+
+
+def _records(lines: Iterable[str], width: int) -> Iterator[tuple[str, bool]]:
+    """Each record's text, and whether it has quotes that follow CSV's rules."""
+    source, ahead = iter(lines), deque[str]()
+    while line := (ahead.popleft() if ahead else next(source, "")):
+        if '"' not in line:
+            yield line, False
+        elif not _LEFT_OPEN.fullmatch(line):
+            yield line, bool(_WELL_QUOTED.fullmatch(line))
+        else:
+            taken, size, is_open = [line], 0, True
+            while is_open and size < MAX_TEXT_BYTES:
+                if not (following := ahead.popleft() if ahead else next(source, "")):
+                    break
+                taken.append(following)
+                size += len(following)
+                # Two whole rows in a row: the quote was a stray one.
+                if line.count("\t") == following.count("\t") == width - 1 > 0:
+                    break
+                is_open = following.count('"') % 2 == 0
+            if not is_open and _WELL_QUOTED.fullmatch(record := "".join(taken)):
+                yield record, True
+            else:
+                ahead.extendleft(reversed(taken[1:]))
+                yield line, False

@@ -1,0 +1,70 @@
+"""Bytes to text: decompression, decoding and batching of lines."""
+
+import codecs
+import io
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from typing import BinaryIO, TextIO, TypeVar
+
+import pyarrow as pa
+
+from noisegram.conf.errors import InputError
+from noisegram.conf.limits import MIB
+
+BATCH_ROWS = 10_000
+BATCH_CHARACTERS = 8 * MIB
+
+Item = TypeVar("Item")
+
+
+def is_utf8(encoding: str) -> bool:
+    try:
+        b"".decode(encoding) or "a".encode(encoding)
+        return codecs.lookup(encoding).name in ("utf-8", "utf-8-sig")
+    except LookupError:
+        raise InputError(f"Unknown --encoding {encoding!r}. Try windows-1252 or utf-16.") from None
+
+
+@contextmanager
+def decoding(path: str, encoding: str) -> Iterator[None]:
+    try:
+        yield
+    except UnicodeError as error:
+        place = ""
+        if isinstance(error, UnicodeDecodeError):
+            place = f", near {bytes(error.object[max(error.start - 20, 0) : error.end + 20])!r}"
+        raise InputError(
+            f"{path} is not {encoding} text{place}. Name its encoding with --encoding; "
+            "Excel writes windows-1252 or utf-16."
+        ) from None
+
+
+@contextmanager
+def open_text(raw: BinaryIO, path: str, compression: str | None, encoding: str) -> Iterator[TextIO]:
+    """Lines end at LF, CRLF or CR, and keep their ending."""
+    with raw, decoding(path, encoding):
+        stream = (
+            io.BufferedReader(pa.CompressedInputStream(raw, compression)) if compression else raw
+        )
+        try:
+            yield io.TextIOWrapper(
+                stream, "utf-8-sig" if is_utf8(encoding) else encoding, newline=""
+            )
+        except OSError as error:
+            raise InputError(f"Can't read {path}: {error}. Is it damaged, or misnamed?") from None
+
+
+def batched(items: Iterable[Item], size: Callable[[Item], int]) -> Iterator[list[Item]]:
+    batch, filled = [], 0
+    for item in items:
+        batch.append(item)
+        filled += size(item)
+        if len(batch) == BATCH_ROWS or filled >= BATCH_CHARACTERS:
+            yield batch
+            batch, filled = [], 0
+    if batch:
+        yield batch
+
+
+def line_batches(stream: TextIO) -> Iterator[list[str]]:
+    return batched((line.rstrip("\r\n") for line in stream), len)

@@ -1,0 +1,30 @@
+"""The main job. Also runs as `spark-submit jobs/augment.py INPUT... -o DIR`."""
+
+from typing import Annotated
+
+from typer import Option
+
+from noisegram.conf.commands import run_commands
+from noisegram.conf.flags import InputFlags, Inputs, JobFlags, RecipeFlags
+
+
+def augment(
+    inputs: Inputs,
+    output: Annotated[str, Option("-o", "--output", metavar="DIR", help="The folder to write.")],
+    input_flags: InputFlags,
+    recipe_flags: RecipeFlags,
+    job_flags: JobFlags,
+    overwrite: Annotated[bool, Option("--overwrite", help="Replace an earlier output.")] = False,
+    max_rejected: Annotated[
+        float,
+        Option(min=0, max=1, metavar="FRACTION", help="The share of rows that may be faulty."),
+    ] = 0.05,
+) -> None:
+    """Write a corpus and its augmented copies as Parquet."""
+    from noisegram.jobs.runs import run_augment
+
+    run_augment(inputs, output, (input_flags, recipe_flags, job_flags), overwrite, max_rejected)
+
+
+if __name__ == "__main__":
+    run_commands(augment)

@@ -1,0 +1,106 @@
+"""What a job does before its first pass: checks the settings and opens the input.
+
+Local input is checked before Spark starts, so that a mistake costs a second and not ten.
+"""
+
+import os
+import threading
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import pyarrow as pa
+import pyarrow.compute as pc
+from pyspark.sql import DataFrame
+
+from noisegram.conf.columns import UNPARSED
+from noisegram.conf.flags import InputFlags, JobFlags, RecipeFlags
+from noisegram.conf.limits import MIB
+from noisegram.conf.reading import Reading
+from noisegram.corpus.dataset import Corpus, inspect_all, with_columns
+from noisegram.corpus.listing import Listing, list_inputs
+from noisegram.jobs.frames import mark_duplicates
+from noisegram.jobs.progress import Progress
+from noisegram.jobs.publish import Destination
+from noisegram.jobs.read import infer_columns, read_corpus
+from noisegram.jobs.scan import expanded_size, is_local
+from noisegram.jobs.session import Launcher
+from noisegram.udfs.augmenter import warm_up
+from noisegram.udfs.model import FittedModel
+from noisegram.udfs.screening import MALFORMED, REASON, check_types, no_usable_rows, screen
+
+# Up to this size, reading local JSON through on the driver is quicker than a Spark job.
+DRIVER_BYTES = 64 * MIB
+
+
+@dataclass(frozen=True)
+class Plan:
+    model: FittedModel  # not yet fitted
+    listing: Listing
+    roles: dict[str, str]
+    frame: DataFrame
+
+
+def make_plan(
+    inputs: Sequence[str],
+    flags: tuple[InputFlags, RecipeFlags, JobFlags],
+    launcher: Launcher,
+    progress: Progress,
+    destination: Destination | None,
+) -> Plan:
+    """Without a destination, the job is to find keywords."""
+    input_flags, recipe_flags, job_flags = flags
+    reading = input_flags.reading(job_flags.keep if destination else "", job_flags.where)
+    model = FittedModel(recipe=recipe_flags.load(), columns=reading.columns, seed=recipe_flags.seed)
+    listing = list_inputs([launcher.locate(path) for path in inputs], bool(reading.format))
+    if destination:
+        files = [file.storage.resolve(file.path) for file in listing.files]
+        recipe = [os.path.realpath(recipe_flags.recipe)] * os.path.isfile(recipe_flags.recipe)
+        destination.check([*listing.folders, *files, *recipe])
+
+    needs_labels = model.recipe.needs_keywords or not destination
+    corpus = _open(listing, reading, needs_labels, launcher, progress)
+    # While the JVM starts, so that the workers find the kernels compiled.
+    compiling = threading.Thread(target=warm_up, args=[model], daemon=True)
+    compiling.start()
+    frame = read_corpus(launcher.spark, corpus, reading.where)
+    compiling.join(0.5)
+    if compiling.is_alive():
+        progress.stage("Compiling, on first use only")
+        compiling.join()
+    if job_flags.dedupe:
+        frame = mark_duplicates(frame, corpus.roles, model)
+    return Plan(model, listing, corpus.roles, frame)
+
+
+def _open(
+    listing: Listing, reading: Reading, needs_labels: bool, launcher: Launcher, progress: Progress
+) -> Corpus:
+    sources = inspect_all(listing.files, reading)
+    unknown = [source.file for source in sources if source.columns is None]
+    if all(map(is_local, unknown)) and sum(map(expanded_size, unknown)) <= DRIVER_BYTES:
+        sources = [with_columns(source) for source in sources]
+    else:
+        spark = launcher.spark
+        progress.stage("Finding the columns")
+        sources = infer_columns(spark, sources)
+    corpus = Corpus(sources, reading, needs_labels)
+    check_types(corpus.roles, corpus.schema)
+    if all(map(is_local, listing.files)):
+        _check_first_rows(corpus, reading)
+    return corpus
+
+
+def _check_first_rows(corpus: Corpus, reading: Reading) -> None:
+    """Reads until a usable row turns up. A small file is read whole, and so checked whole."""
+    rejects: Counter[str] = Counter()
+    size = 0
+    for table in corpus.tables():
+        given = {role: table[name] for role, name in corpus.roles.items()}
+        given[REASON] = pc.if_else(table[UNPARSED].is_valid(), MALFORMED, None)
+        reasons = screen(pa.table(given), reading.columns.threshold, 0).reason
+        size += table.nbytes
+        if reasons.null_count or size > DRIVER_BYTES:
+            return
+        rejects.update(reasons.to_pylist())
+    raise no_usable_rows(rejects)

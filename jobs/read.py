@@ -1,0 +1,112 @@
+"""A corpus as a DataFrame."""
+
+import pickle
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from functools import reduce
+
+import pyarrow as pa
+from pyspark.errors import AnalysisException
+from pyspark.sql import Column, DataFrame, SparkSession
+from pyspark.sql import functions as F
+from pyspark.sql.pandas.types import from_arrow_schema, from_arrow_type
+from pyspark.sql.types import LongType
+
+from noisegram.conf.columns import UNPARSED
+from noisegram.conf.errors import InputError
+from noisegram.corpus import json_records
+from noisegram.corpus.dataset import Corpus
+from noisegram.corpus.kinds import merge, plain
+from noisegram.corpus.source import Source
+from noisegram.jobs.frames import named
+from noisegram.jobs.hadoop import literal, spark_path
+from noisegram.jobs.scan import scan, spark_lists, spread
+
+
+def infer_columns(spark: SparkSession, sources: Sequence[Source]) -> list[Source]:
+    """Learns the columns of the JSON files from all of their records."""
+
+    def visit(source: Source, lines: list[str] | None) -> Iterable[pa.Table]:
+        if lines is None:
+            found = source.infer_columns()
+        else:
+            found = json_records.infer(json_records.parse_lines(lines).objects)
+        return [pa.table({"path": [source.file.path], "columns": [pickle.dumps(found)]})]
+
+    unknown = [source for source in sources if source.columns is None]
+    columns = {source.file.path: pa.struct([]) for source in unknown}
+    found = scan(spark, unknown, visit, "path string, columns binary").distinct().collect()
+    for path, pickled in sorted(found):
+        columns[path] = merge(columns[path], pickle.loads(pickled))
+    return [replace(s, columns=columns.get(s.file.path, s.columns)) for s in sources]
+
+
+def read_corpus(spark: SparkSession, corpus: Corpus, where: str | None) -> DataFrame:
+    """The kept columns, then UNPARSED."""
+    groups: dict[object, list[Source]] = {}
+    parsed = []
+    for source in corpus.sources:
+        file = source.file
+        if source.format == "parquet" and spark_lists(file):
+            alike = (source.columns, tuple(file.partition), file.base if file.partition else None)
+            groups.setdefault(alike, []).append(source)
+        else:
+            parsed.append(source)
+    frames = [_read_parquet(spark, corpus, sources) for sources in groups.values()]
+    if parsed:
+        frames.append(spread(_read_parsed(spark, corpus, parsed), parsed))
+    frame = reduce(DataFrame.union, frames)
+    if where:
+        frame = _filter(frame, where)
+    return frame.select(*map(named, corpus.kept), UNPARSED)
+
+
+def _filter(frame: DataFrame, where: str) -> DataFrame:
+    try:
+        # A record that didn't parse can't be judged, and must still reach the rejects.
+        return frame.where(F.col(UNPARSED).isNotNull() | F.expr(where))
+    except AnalysisException as error:
+        reason = str(error).strip().splitlines()[0].partition(" SQLSTATE")[0]
+        raise InputError(f"--where {where!r} is not a condition on the input: {reason}") from None
+
+
+def _read_parsed(spark: SparkSession, corpus: Corpus, sources: list[Source]) -> DataFrame:
+    def visit(source: Source, lines: list[str] | None) -> Iterable[pa.Table]:
+        if lines is None:
+            return corpus.tables_of(source)
+        return [corpus.conform(source.parse_lines(lines, corpus.types_in(source)), source)]
+
+    return scan(spark, sources, visit, from_arrow_schema(corpus.schema, prefer_timestamp_ntz=True))
+
+
+def _read_parquet(spark: SparkSession, corpus: Corpus, sources: list[Source]) -> DataFrame:
+    """Files that have the same columns and partition keys."""
+    first = sources[0].file
+    reader = spark.read.option("recursiveFileLookup", not first.partition)
+    if first.partition:
+        reader = reader.option("basePath", spark_path(first.storage, first.base))
+    frame = reader.parquet(*(literal(spark_path(s.file.storage, s.file.path)) for s in sources))
+    own_names = {new: old for old, new in corpus.renames[first.path].items()}
+
+    def conform(field: pa.Field) -> Column:
+        name, column = own_names.get(field.name), F.lit(None)
+        if name is not None:
+            column = named(name)
+        if name is not None and name not in first.partition:
+            own = plain(sources[0].columns[name].type, pa.null())  # type: ignore[index]
+            if pa.types.is_timestamp(own) and frame.schema[name].dataType == LongType():
+                return _from_nanoseconds(name, own)
+            if own == field.type:
+                return column
+            if pa.types.is_list(field.type) and not pa.types.is_list(own):
+                column = F.when(column.isNotNull(), F.array(column))
+        return column.cast(from_arrow_type(field.type, prefer_timestamp_ntz=True))
+
+    return frame.select(*(conform(field).alias(field.name) for field in corpus.schema))
+
+
+def _from_nanoseconds(name: str, kind: pa.DataType) -> Column:
+    micros = F.call_function("div", named(name), F.lit(1000))
+    if kind.tz:
+        return F.timestamp_micros(micros)
+    return F.timestamp_add("MICROSECOND", micros, F.expr("TIMESTAMP_NTZ '1970-01-01 00:00:00'"))

@@ -1,0 +1,160 @@
+"""Starts Spark when it is first needed, and turns its failures into one message."""
+
+import logging
+import os
+import re
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from functools import cached_property
+from pathlib import Path
+from types import TracebackType
+from typing import Self
+from urllib.parse import unquote
+
+from py4j.protocol import Py4JError
+from pyspark import SparkConf, SparkContext
+from pyspark.errors import PySparkException
+from pyspark.java_gateway import launch_gateway
+from pyspark.sql import SparkSession
+
+from noisegram.conf.errors import InputError, RunError
+from noisegram.conf.spark import DEFAULTS, LOCAL, LOOPBACK, REQUIRED, machine_memory, sized_for
+from noisegram.corpus.storage import LocalStorage, Storage
+from noisegram.jobs.hadoop import HadoopStorage
+from noisegram.jobs.java import check_java
+from noisegram.jobs.progress import Progress
+
+CANCEL_SECONDS = 10
+_SCHEME = re.compile(r"[a-zA-Z][a-zA-Z0-9+.-]+:/")
+# What Spark reports when the fault is the user's, and the message for it.
+_USER_FAULTS = {
+    r"noisegram\.conf\.errors\.InputError: (.*)": "{}",
+    r"Could not parse Master URL: (.*)": "--master {} is no master. Try local[2], yarn or spark://host:7077.",
+    r'No FileSystem for scheme ("\w+")': "Spark has no file system for {} paths. For S3, write s3a://.",
+    r"ClassNotFoundException: Class (org\.apache\.hadoop\.fs\S+)": (
+        "Spark lacks the jar with {}. Add it with --conf spark.jars.packages=..., such as "
+        "org.apache.hadoop:hadoop-aws for S3."
+    ),
+    r"\[CAST_INVALID_INPUT\] (The value .*? cannot be cast to \S+)": (
+        "--where: {}. Compare text with numbers as in: try_cast(stars AS double) >= 4."
+    ),
+    r"\[INVALID_CONF_VALUE[.\w]*\] (.*?) SQLSTATE": "--conf: {}",
+    r"\[PARQUET_TYPE_\w+\] (.*?) SQLSTATE": "{} Convert that column to a type that Spark has.",
+}
+
+
+def is_submitted() -> bool:
+    return "PYSPARK_GATEWAY_PORT" in os.environ
+
+
+def user_fault(report: str) -> InputError | None:
+    for pattern, message in _USER_FAULTS.items():
+        if found := re.search(pattern, report):
+            return InputError(message.format(found[1]))
+    return None
+
+
+def _has_running_tasks(context: SparkContext) -> bool:
+    executors = context._jsc.sc().statusTracker().getExecutorInfos()
+    return any(executor.numRunningTasks() for executor in executors)
+
+
+class Launcher:
+    """A context in which `spark` may be used. A session that was already running is left so."""
+
+    def __init__(self, settings: dict[str, str], progress: Progress) -> None:
+        self._settings, self._progress = settings, progress
+        self._log: Path | None = None
+        self._owned: SparkSession | None = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(
+        self, kind: object, error: BaseException | None, trace: TracebackType | None
+    ) -> None:
+        failure = self._explain(error) if isinstance(error, PySparkException | Py4JError) else None
+        if self._owned:
+            self._progress.watch(None)
+            with suppress(Py4JError, OSError):  # The JVM may be gone already.
+                self._owned.stop()
+        if self._log and not isinstance(failure, RunError):
+            self._log.unlink(missing_ok=True)
+        if failure:
+            raise failure from None
+
+    @contextmanager
+    def cancelling(self) -> Iterator[None]:
+        """After an error or Ctrl-C, lets no task write on into a folder that is being removed."""
+        try:
+            yield
+        except BaseException:
+            context = self.spark.sparkContext
+            with suppress(Py4JError, OSError):
+                context.cancelAllJobs()
+                deadline = time.monotonic() + CANCEL_SECONDS
+                while time.monotonic() < deadline and _has_running_tasks(context):
+                    time.sleep(0.1)
+            raise
+
+    def _explain(self, error: BaseException) -> Exception:
+        report = str(error) + (self._log.read_text(errors="replace") if self._log else "")
+        if fault := user_fault(report):
+            return fault
+        causes = re.findall(r"^(?:Caused by)?[: ]*([\w.]*(?:Error|Exception): .*)", report, re.M)
+        cause = (causes or str(error).strip().splitlines())[-1 if causes else 0]
+        if self._log:
+            self._log.write_text(report)
+        return RunError(
+            f"Spark failed: {cause}" + (f" Its log is {self._log}" if self._log else "")
+        )
+
+    @cached_property
+    def spark(self) -> SparkSession:
+        self._progress.stage("Starting Spark")
+        # pyspark would print each failed query as JSON, beside our own message.
+        for logger in ("DataFrameQueryContextLogger", "SQLQueryContextLogger"):
+            logging.getLogger(logger).disabled = True
+        spark = SparkSession.getActiveSession()
+        if not spark:
+            spark = self._owned = SparkSession(self._join() if is_submitted() else self._launch())
+        for key, value in REQUIRED.items():
+            spark.conf.set(key, value)
+        self._progress.watch(spark.sparkContext)
+        return spark
+
+    def _join(self) -> SparkContext:
+        """spark-submit has started the JVM, and its settings win."""
+        SparkContext._ensure_initialized()
+        conf = SparkConf()
+        local = LOCAL if (conf.get("spark.master") or "local").startswith("local") else {}
+        for key, value in (DEFAULTS | local | self._settings).items():
+            conf.setIfMissing(key, value)
+        return SparkContext(conf=conf)
+
+    def _launch(self) -> SparkContext:
+        check_java()
+        settings = DEFAULTS | self._settings
+        if settings.get("spark.master", "local").startswith("local"):
+            settings = sized_for(machine_memory()) | LOCAL | settings
+            os.environ.setdefault("SPARK_LOCAL_IP", LOOPBACK)
+            os.environ["PYSPARK_PYTHON"] = sys.executable
+        conf = SparkConf().setAll(list(settings.items()))
+        with tempfile.NamedTemporaryFile(prefix="noisegram-", suffix=".log", delete=False) as log:
+            self._log = Path(log.name)
+            gateway = launch_gateway(conf, {"stdout": log, "stderr": log})  # type: ignore[no-untyped-call]
+        return SparkContext(conf=conf, gateway=gateway)
+
+    def locate(self, path: str) -> tuple[Storage, str]:
+        """A path without a scheme is local; under spark-submit it is on the default file system."""
+        if not path:
+            raise InputError("A path is empty. Check for a variable that isn't set.")
+        if not path.startswith("file:") and (_SCHEME.match(path) or is_submitted()):
+            hadoop = HadoopStorage(self.spark)
+            if _SCHEME.match(path) or not hadoop.is_local_by_default():
+                return hadoop, path
+        local = unquote(re.sub("^file:/*", "/", path)) if path.startswith("file:") else path
+        return LocalStorage(), os.path.expanduser(local)

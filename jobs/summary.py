@@ -1,0 +1,130 @@
+"""What a person is told at the end of a run."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from rich import box
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from noisegram.conf.columns import SOURCE, TRAIN, fold
+from noisegram.conf.commands import printable
+from noisegram.conf.recipe import ORIGINAL
+from noisegram.corpus.manifest import REJECTED
+from noisegram.udfs.model import FittedModel
+from noisegram.udfs.screening import describe_rejects
+from noisegram.udfs.tally import Tally
+
+CLASSES_SHOWN = 12
+NAMES_SHOWN = 5
+EXAMPLE_CHARACTERS = 160
+
+
+def _console() -> Console:
+    console = Console(highlight=False, markup=False, emoji=False)
+    if not console.is_terminal:
+        console.width = 10_000  # A log keeps each line whole.
+    return console
+
+
+def _table(console: Console, *headers: str) -> Table:
+    style = box.SIMPLE_HEAD if console.is_terminal else None
+    return Table(*map(printable, headers), box=style, pad_edge=False, show_edge=False)
+
+
+def _print(console: Console, table: Table) -> None:
+    if console.is_terminal:
+        console.print(table)
+        return
+    for line in console.render_lines(table, pad=False):
+        console.print("".join(segment.text for segment in line).rstrip())
+
+
+def print_summary(tally: Tally, model: FittedModel, output: str, skipped: Sequence[str]) -> None:
+    console, totals = _console(), tally.totals
+    console.print(
+        f"Wrote {tally.written.total():,} rows to {printable(output)}", style="bold green"
+    )
+    rejects = f" ({describe_rejects(tally.rejects)}; see {REJECTED})" if tally.rejects else ""
+    console.print(
+        f"Read {totals['read']:,} rows: {totals['used']:,} used, "
+        f"{tally.rejects.total():,} rejected{rejects}.\n"
+    )
+    _print(console, _counts(console, tally, model))
+    copies = sum(count for (_, variant), count in tally.written.items() if variant != ORIGINAL)
+    console.print(
+        f"\nThe text grew {totals['bytes_out'] / totals['bytes_in']:.1f}x. "
+        f"Copies that came out unchanged: {totals['unchanged'] / max(copies, 1):.1%}."
+    )
+    for note in _notes(tally, skipped):
+        console.print(printable(note), style="yellow")
+    for _, versions in tally.examples:
+        console.print()
+        _print(console, _example(versions))
+
+
+def _counts(console: Console, tally: Tally, model: FittedModel) -> Table:
+    order = [ORIGINAL, *(variant.name for variant in model.recipe.variants)]
+    keys = sorted(tally.written, key=lambda key: (key[0] != TRAIN, key[0], order.index(key[1])))
+    joiner = "\n" if console.is_terminal else "/"
+    table = _table(console, "class")
+    for split, variant in keys:
+        table.add_column(Text(printable(split) + joiner + printable(variant)), justify="right")
+    largest = sorted(tally.classes.items(), key=lambda entry: (-entry[1].total(), entry[0]))
+    rows = largest[:CLASSES_SHOWN]
+    if rest := largest[CLASSES_SHOWN:]:
+        rows.append((f"({len(rest):,} more)", sum((counts for _, counts in rest), Counter())))
+    for label, counts in [*rows, ("all rows", tally.written)]:
+        table.add_row(Text(printable(label[:60])), *(f"{counts[key]:,}" for key in keys))
+    return table
+
+
+def _some(names: Sequence[str]) -> str:
+    more = f" and {len(names) - NAMES_SHOWN:,} more" if len(names) > NAMES_SHOWN else ""
+    return ", ".join(map(repr, names[:NAMES_SHOWN])) + more
+
+
+def _notes(tally: Tally, skipped: Sequence[str]) -> Iterator[str]:
+    splits = {
+        label: {split for split, _ in counts} for label, counts in sorted(tally.classes.items())
+    }
+    if tally.splits == [TRAIN]:
+        yield (
+            f"Nothing was held out. If you split these rows later, split by {SOURCE}, or copies of "
+            "one row land on both sides. --holdout 0.2 does it for you."
+        )
+    elif untested := [label for label, found in splits.items() if found == {TRAIN}]:
+        yield f"Classes with no held-out row: {_some(untested)}."
+    if untrained := [label for label, found in splits.items() if TRAIN not in found]:
+        yield f"Classes with no training row: {_some(untrained)}."
+    spellings = Counter(map(fold, splits))
+    if alike := sorted((label for label in splits if spellings[fold(label)] > 1), key=fold):
+        yield f"Labels that differ only in case or spaces are separate classes: {_some(alike)}."
+    if repeated := tally.totals["repeated_keys"]:
+        yield f"Rows that repeat another's key, and so its noise: {repeated:,}. --dedupe keeps one of each."
+    if repeats := tally.totals["repeats"] - tally.totals["unchanged"]:
+        yield f"Copies that equal another copy of their row: {repeats:,}."
+    if skipped:
+        yield f"Files of no known format were skipped: {_some(skipped)}. --format reads them."
+
+
+def _example(versions: list[tuple[str, str]]) -> Table:
+    table = Table.grid(padding=(0, 2))
+    original = versions[0][1]
+    for name, text in versions:
+        if name != ORIGINAL and len(text) > len(original) and text.startswith(original):
+            text = "..." + text[len(original) :]
+        cut = text[:EXAMPLE_CHARACTERS] + "..." * (len(text) > EXAMPLE_CHARACTERS)
+        table.add_row(Text(printable(name), "dim"), Text(printable(cut)))
+    return table
+
+
+def print_keywords(model: FittedModel, shown: int) -> None:
+    console = _console()
+    table = _table(console, "class", "rows", "keywords")
+    table.columns[1].justify = "right"
+    for label, ranking in model.keywords.items():
+        terms = " ".join(term for term, _ in ranking[:shown])
+        table.add_row(Text(printable(label), "bold"), f"{model.class_rows[label]:,}", Text(terms))
+    _print(console, table)

@@ -1,0 +1,136 @@
+"""Writes the augmented rows, the rejects and the files that describe them."""
+
+import platform
+from collections.abc import Mapping
+from importlib.metadata import version
+from typing import Any
+
+from pyspark.sql import DataFrame, SparkSession
+from pyspark.sql import functions as F
+
+from noisegram.conf.columns import SOURCE, SPLIT, TRAIN
+from noisegram.conf.errors import InputError, RunError
+from noisegram.corpus import manifest
+from noisegram.corpus.storage import Storage, walk
+from noisegram.jobs.frames import REJECTED_SPLIT, augment_frame, named
+from noisegram.jobs.hadoop import literal, spark_path
+from noisegram.jobs.plan import Plan
+from noisegram.udfs.adapter import TallyParam
+from noisegram.udfs.augmenter import Augmenter
+from noisegram.udfs.model import ALGORITHM_VERSION, FittedModel
+from noisegram.udfs.screening import DUPLICATE, describe_rejects, no_usable_rows
+from noisegram.udfs.tally import Tally
+
+ALWAYS_TOLERATED = 10
+
+
+def write_rows(plan: Plan, model: FittedModel, storage: Storage, folder: str) -> Tally:
+    counts = plan.frame.sparkSession.sparkContext.accumulator(Tally(), TallyParam())
+    rows = augment_frame(plan.frame, plan.roles, Augmenter(model), counts)
+    writer = rows.write.mode("append").partitionBy(SPLIT).option("compression", "zstd")
+    writer.parquet(spark_path(storage, folder))
+    return counts.value
+
+
+def check_counts(tally: Tally, max_rejected: float) -> None:
+    tally.check()
+    if not tally.totals["used"]:
+        raise no_usable_rows(tally.rejects)
+    if TRAIN not in tally.splits:
+        raise InputError(
+            f"No row is in the train split, only in: {', '.join(tally.splits)}. Lower --holdout, or "
+            "check that the input's `split` column says `train` for the rows to augment."
+        )
+    # Empty texts are ordinary: many reviews are only stars.
+    faulty = {
+        reason: n for reason, n in tally.rejects.items() if reason not in ("empty_text", DUPLICATE)
+    }
+    if sum(faulty.values()) > max(ALWAYS_TOLERATED, max_rejected * tally.totals["read"]):
+        raise InputError(
+            f"Over {max_rejected * 100:g}% of the {tally.totals['read']:,} rows are faulty "
+            f"({describe_rejects(faulty)}), so nothing was written. Check the columns, or run with "
+            "--max-rejected 1 to set them aside in _rejected."
+        )
+
+
+def _read_back(spark: SparkSession, storage: Storage, folders: list[str], schema: str) -> DataFrame:
+    paths = [literal(spark_path(storage, folder)) for folder in folders]
+    return spark.read.schema(schema).option("recursiveFileLookup", True).parquet(*paths)
+
+
+def move_rejects(spark: SparkSession, text: str, storage: Storage, folder: str) -> None:
+    """From their Parquet partition to JSON Lines."""
+    written, target = f"{folder}/{SPLIT}={REJECTED_SPLIT}", f"{folder}/{manifest.REJECTED}"
+    if not storage.stat(written):
+        storage.make_folder(target)
+        return
+    records = _read_back(spark, storage, [written], f"`{text.replace('`', '``')}` string")
+    records.select(named(text)).write.option("compression", "none").text(
+        spark_path(storage, target)
+    )
+    storage.delete(written)
+    for number, part in enumerate(storage.children(target)):
+        if part.name.startswith("part-") and part.size:
+            storage.move(part.path, f"{target}/rejected-{number:05}.jsonl")
+        else:
+            storage.delete(part.path)
+
+
+def count_repeated_keys(spark: SparkSession, tally: Tally, storage: Storage, folder: str) -> int:
+    """Reads one column back, which also shows that every counted row was written."""
+    splits = [e.path for e in storage.children(folder) if e.name.startswith(f"{SPLIT}=")]
+    keys = _read_back(spark, storage, splits, f"{SOURCE} bigint").groupBy(SOURCE).count()
+    distinct, written = keys.agg(F.count("*"), F.sum("count")).collect()[0]
+    if written != tally.written.total():
+        raise RunError(f"{tally.written.total():,} rows were made, but {written:,} were written.")
+    return int(tally.totals["used"] - distinct)
+
+
+def _nested(counts: Mapping[tuple[str, str], int]) -> dict[str, dict[str, int]]:
+    nested: dict[str, dict[str, int]] = {}
+    for (split, variant), count in sorted(counts.items()):
+        nested.setdefault(split, {})[variant] = count
+    return nested
+
+
+def describe(
+    plan: Plan,
+    model: FittedModel,
+    tally: Tally,
+    selection: dict[str, Any],
+    storage: Storage,
+    folder: str,
+) -> None:
+    """Writes the keywords, the model and, last, the manifest."""
+    storage.write(f"{folder}/{manifest.KEYWORDS}", manifest.to_json(model.keywords))
+    storage.write(f"{folder}/{manifest.MODEL}", model.to_json())
+    files = [file for file in walk(storage, folder) if not file.name.startswith(".")]
+    content = {
+        "format_version": manifest.FORMAT_VERSION,
+        "recipe": model.recipe.model_dump(),
+        "seed": model.seed,
+        "columns": plan.roles,
+        **selection,
+        "versions": {
+            "algorithms": ALGORITHM_VERSION,
+            **{name: version(name) for name in ("noisegram", "PyStemmer", "simplemma")},
+            "spark": plan.frame.sparkSession.version,
+            "python": platform.python_version(),
+        },
+        "inputs": [{"path": file.path, "bytes": file.size} for file in plan.listing.files],
+        "rows": {
+            "read": tally.totals["read"],
+            "used": tally.totals["used"],
+            "rejected": tally.rejects.total(),
+            "written": tally.written.total(),
+            "repeated_keys": tally.totals["repeated_keys"],
+            "unchanged_copies": tally.totals["unchanged"],
+            "repeated_copies": tally.totals["repeats"],
+        },
+        "text_bytes": {"read": tally.totals["bytes_in"], "written": tally.totals["bytes_out"]},
+        "rejects": dict(sorted(tally.rejects.items())),
+        "splits": _nested(tally.written),
+        "classes": {label: _nested(counts) for label, counts in sorted(tally.classes.items())},
+        "files": sorted(file.path[len(folder) + 1 :] for file in files),
+    }
+    storage.write(f"{folder}/{manifest.MANIFEST}", manifest.to_json(content))
