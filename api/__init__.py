@@ -7,13 +7,15 @@ from noisegram.conf.errors import InputError
 
 if TYPE_CHECKING:
     from noisegram.tables import Model, augment, fit, load
+    from noisegram.texts import noise
 
-__all__ = ["InputError", "Model", "augment", "fit", "load"]
+__all__ = ["InputError", "Model", "augment", "fit", "load", "noise"]
 
 
 def __getattr__(name: str) -> Any:
     """Loads the engine on first use, so that `noisegram --help` doesn't wait for it."""
     if name not in __all__:
         raise AttributeError(f"module 'noisegram' has no attribute {name!r}")
-    globals()[name] = found = getattr(import_module("noisegram.tables"), name)
+    module = import_module("noisegram.texts" if name == "noise" else "noisegram.tables")
+    globals()[name] = found = getattr(module, name)
     return found

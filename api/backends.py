@@ -35,7 +35,7 @@ def backend_for(table: Any, model: FittedModel) -> Backend:
 
         return SparkBackend(table, model)
     raise InputError(
-        f"Expected a Spark DataFrame, a pandas DataFrame or an Arrow table, not {type(table).__name__}."
+        f"Expected a Spark or pandas DataFrame or an Arrow table, not {type(table).__name__}."
     )
 
 
@@ -107,7 +107,7 @@ class PandasBackend(ArrowBackend):
             return pa.array(series, from_pandas=True)
         except (pa.ArrowException, UnicodeError) as error:
             raise InputError(
-                f"Column {name!r} mixes types or holds broken text ({error}). Convert it to strings."
+                f"Column {name!r} mixes types or holds broken text ({error}). Make it all text."
             ) from None
 
     def _take(self, rows: Any, columns: dict[str, Any], dropped: str | None) -> Any:

@@ -72,4 +72,4 @@ class Columns(Settings):
             )
         if self.text in (label, self.rating):
             raise InputError(f"Column {self.text!r} can't be both the text and the label.")
-        return roles | {SPLIT: name for name in names if fold(name) == SPLIT}
+        return roles | {fold(name): name for name in names if fold(name) == SPLIT}

@@ -68,10 +68,9 @@ def is_header(line: str, columns: Columns) -> bool:
 
 def _sample(head: str, delimiter: str) -> list[tuple[int, list[str]]]:
     """The rows that aren't empty, each with its last line's number."""
-    quoting = csv.QUOTE_MINIMAL
-    if delimiter == "\t" and not head.lstrip().startswith('"'):
-        quoting = csv.QUOTE_NONE
-    reader = csv.reader(io.StringIO(head, newline=""), delimiter=delimiter, quoting=quoting)
+    is_literal = delimiter == "\t" and not head.lstrip().startswith('"')
+    lines = io.StringIO(head, newline="")
+    reader = csv.reader(lines, delimiter=delimiter, quotechar=None if is_literal else '"')
     rows = ((reader.line_num, [_unquote(cell) for cell in row]) for row in reader)
     return list(islice(((line, row) for line, row in rows if "".join(row).strip()), 200)) or [
         (0, [])
@@ -141,5 +140,5 @@ def _split_csv(lines: Iterable[str], path: str, dialect: Dialect) -> Iterator[li
     except csv.Error as error:
         raise InputError(
             f"{path}, line {dialect.lines_to_skip + finished + 1}: a quote opens a value in this "
-            f'row and is not closed at its end ({error}). Close it, and write a quote inside it as "".'
+            f"row and is not closed at its end ({error}). Close it, and double any quote inside it."
         ) from None

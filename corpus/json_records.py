@@ -66,7 +66,7 @@ def infer(values: list[Any]) -> pa.DataType:
     """The one type that holds all these JSON values."""
     found = []
     for kind in set(map(type, values)) - {type(None)}:
-        alike = [value for value in values if type(value) is kind]
+        alike: list[Any] = [value for value in values if type(value) is kind]
         if kind is dict:
             keys = dict.fromkeys(key for value in alike for key in value)
             check_width(len(keys))

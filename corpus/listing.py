@@ -60,7 +60,7 @@ class Listing:
 
 def list_inputs(inputs: Sequence[tuple[Storage, str]], any_extension: bool) -> Listing:
     """A file that several inputs name is read once."""
-    listing, seen = Listing(), set()
+    listing, seen = Listing(), set[str]()
     for storage, given in inputs:
         exact = storage.stat(given)
         matches = [exact] if exact else [e for e in storage.glob(given) if not _is_bookkeeping(e)]

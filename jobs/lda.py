@@ -1,5 +1,7 @@
 """Ranks one class's terms with MLlib's LDA."""
 
+from typing import Any
+
 from pyspark.ml.clustering import LDA
 from pyspark.ml.feature import CountVectorizerModel
 from pyspark.mllib import clustering as rdd_clustering
@@ -29,7 +31,7 @@ def rank_by_lda(documents: DataFrame, terms: ClassTerms, settings: Keywords, see
 def _one_topic(vectors: DataFrame, terms: ClassTerms, seed: int) -> list[float]:
     """pyspark.ml refuses one topic. With one, EM has converged after its first step."""
     numbered = vectors.select(F.monotonically_increasing_id(), "features").rdd
-    corpus = numbered.map(lambda row: [row[0], Vectors.fromML(row[1])])
+    corpus: Any = numbered.map(lambda row: [row[0], Vectors.fromML(row[1])])
     model = rdd_clustering.LDA.train(corpus, k=1, maxIterations=1, seed=seed, optimizer="em")
     # The topic holds expected counts. Rounding them keeps float error from breaking ties.
     return [round(float(count)) / terms.tokens for count in model.topicsMatrix()[:, 0]]

@@ -54,8 +54,8 @@ class Destination:
             )
         if names and not self.storage.moves_folders(self.path):
             raise InputError(
-                f"{self.shown} is on an object store, which can't swap one folder for another, so a "
-                "failed --overwrite would lose it. Write to a new path."
+                f"{self.shown} is on an object store, which can't swap one folder for another, so "
+                "a failed --overwrite would lose it. Write to a new path."
             )
         if os.path.ismount(self.path) or self.path == os.getcwd():
             raise InputError(

@@ -68,7 +68,9 @@ def scan(
         routes.setdefault(_split_by_spark if _splits_into_lines(source) else whole, []).append(
             source
         )
-    frames = [route(spark, routed, visit, schema) for route, routed in routes.items()]
+    frames: list[DataFrame] = [
+        route(spark, routed, visit, schema) for route, routed in routes.items()
+    ]
     return reduce(DataFrame.union, frames)
 
 

@@ -102,7 +102,7 @@ def _notes(tally: Tally, skipped: Sequence[str]) -> Iterator[str]:
     if alike := sorted((label for label in splits if spellings[fold(label)] > 1), key=fold):
         yield f"Labels that differ only in case or spaces are separate classes: {_some(alike)}."
     if repeated := tally.totals["repeated_keys"]:
-        yield f"Rows that repeat another's key, and so its noise: {repeated:,}. --dedupe keeps one of each."
+        yield f"Rows that repeat another's key: {repeated:,}. --dedupe keeps one row of each."
     if repeats := tally.totals["repeats"] - tally.totals["unchanged"]:
         yield f"Copies that equal another copy of their row: {repeats:,}."
     if skipped:

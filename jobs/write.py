@@ -38,8 +38,8 @@ def check_counts(tally: Tally, max_rejected: float) -> None:
         raise no_usable_rows(tally.rejects)
     if TRAIN not in tally.splits:
         raise InputError(
-            f"No row is in the train split, only in: {', '.join(tally.splits)}. Lower --holdout, or "
-            "check that the input's `split` column says `train` for the rows to augment."
+            f"No row is in the train split, only in: {', '.join(tally.splits)}. Lower --holdout, "
+            "or check that the input's `split` column says `train` for the rows to augment."
         )
     # Empty texts are ordinary: many reviews are only stars.
     faulty = {

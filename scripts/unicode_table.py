@@ -18,7 +18,7 @@ PATTERNS = {
     "DIGIT": r"\p{N}",
     "PUNCT": r"\p{P}",
     "LINK_MARK": r"[@:._/＠]",
-    "UNSPACED": r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}ー]",
+    "UNSPACED": r"[\p{Han}\p{Hira}\p{Kana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}ー]",
     "JOINS_PREVIOUS": r"[\p{GCB=Extend}\p{GCB=ZWJ}\p{GCB=SpacingMark}\p{GCB=V}\p{GCB=T}]",
     "JOINS_NEXT": r"[\p{GCB=Prepend}\p{GCB=L}\p{GCB=ZWJ}]",
     "LINKER": r"\p{InCB=Linker}",

@@ -7,7 +7,7 @@ import pandas as pd
 import pyarrow as pa
 from pyspark import Accumulator, AccumulatorParam, Broadcast
 from pyspark.sql import Column
-from pyspark.sql.functions import pandas_udf
+from pyspark.sql.pandas.functions import pandas_udf
 
 from noisegram.conf.recipe import Recipe
 from noisegram.udfs.augmenter import Augmenter, Made

@@ -80,10 +80,10 @@ class Augmenter:
         self, rows: Rows, variant: Variant, number: int, earlier: list[Any]
     ) -> tuple[pa.Array, Any, int]:
         """Draws again where a copy repeats. Returns the texts, their hashes, and the repeats."""
-        pending, pieces = np.arange(len(rows)), []
+        pending, pieces = np.arange(len(rows)), list[pa.Array]()
         hashes, places = np.empty(len(rows), U64), pending.copy()
         for attempt, boost in enumerate(BOOSTS if variant.is_random else BOOSTS[:1]):
-            places[pending] = sum(map(len, pieces)) + np.arange(len(pending))
+            places[pending] = sum(len(piece) for piece in pieces) + np.arange(len(pending))
             texts = self._run(rows.take(pending), variant, f"{number}/{attempt}", boost)
             pieces.append(texts)
             hashes[pending] = drawn = hash_texts(texts)

@@ -37,7 +37,8 @@ class KeywordSets:
         class_ids = pc.index_in(labels.values, self.classes).fill_null(ABSENT)
         lists = (words.offsets, words.ids, terms.offsets, term_ids, labels.offsets, class_ids)
         marks = np.zeros(len(words.ids), np.bool_)
-        _mark(*map(as_ints, (*lists, self.owner_offsets, self.owners)), marks)
+        arguments: list[Any] = [*map(as_ints, (*lists, self.owner_offsets, self.owners)), marks]
+        _mark(*arguments)
         return marks
 
 

@@ -26,10 +26,7 @@ def _cut_unspaced(data: Bytes, at: int, end: int, edges: Ints, count: int) -> in
     while at < end:
         unit, tail = decode(data, at, end)
         is_unspaced = unit & UNSPACED != 0 and unit & LETTER != 0
-        if is_unspaced:
-            cut = letters == 0 or letters == PIECE_LETTERS
-        else:
-            cut = letters > 0
+        cut = letters % PIECE_LETTERS == 0 if is_unspaced else letters > 0
         if cut and at > edges[2 * count]:
             edges[2 * count + 1] = edges[2 * count + 2] = at
             count, letters = count + 1, 0

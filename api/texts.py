@@ -1,0 +1,110 @@
+"""`noise`: typing noise on texts, in process."""
+
+import re
+from collections.abc import Iterable, Mapping
+from functools import lru_cache
+from typing import Any, TypeVar
+
+import numpy as np
+import pyarrow as pa
+import regex
+
+from noisegram.conf.errors import InputError
+from noisegram.conf.languages import language_code
+from noisegram.conf.steps import Noise
+from noisegram.udfs.buffers import TEXT, as_array
+from noisegram.udfs.hashing import U64, hash_texts, mix, streams
+from noisegram.udfs.noise.step import Noiser
+
+Texts = TypeVar("Texts")
+
+_INLINE_FLAGS = {re.IGNORECASE: "i", re.MULTILINE: "m", re.DOTALL: "s", re.VERBOSE: "x"}
+
+
+def noise(
+    texts: Texts,
+    rate: float = 0.2,
+    operators: Iterable[str] | Mapping[str, float] | None = None,
+    keyboard: Any = None,
+    language: str = "en",
+    protect: Iterable[str | re.Pattern[str]] = (),
+    seed: int = 0,
+    **settings: Any,
+) -> Texts:
+    """Changes about `rate` of the eligible words of each text.
+
+    Takes a string, a list, a pandas Series or an Arrow array, and returns the same kind. The
+    result depends on the seed, the text and its position. Missing texts stay missing. `settings`
+    are the other keys of a recipe's `noise` step.
+    """
+    given = {"rate": rate, "operators": operators, "keyboard": keyboard, "protect": protect}
+    noiser = _noiser(_Arguments(given | settings), language)
+    array = _to_arrow(texts)
+    keys = hash_texts(array) + mix(np.arange(len(array), dtype=U64))
+    noisy: Texts = _like(texts, noiser(array, streams(keys, str(seed))))
+    return noisy
+
+
+class _Arguments:
+    """Settings as a cache key, so that a data loader's calls don't build the tables again."""
+
+    def __init__(self, given: dict[str, Any]) -> None:
+        self.settings = {key: _plain(value) for key, value in given.items() if value is not None}
+        self._written = repr(self.settings)
+
+    def __hash__(self) -> int:
+        return hash(self._written)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, _Arguments) and self._written == other._written
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, str | float | int):
+        return value
+    if isinstance(value, re.Pattern | regex.Pattern):
+        flags = "".join(letter for flag, letter in _INLINE_FLAGS.items() if value.flags & flag)
+        return {"regex": f"(?{flags}){value.pattern}" if flags else value.pattern}
+    if isinstance(value, Mapping):
+        return {key: _plain(item) for key, item in value.items()}
+    return [_plain(item) for item in value] if isinstance(value, Iterable) else value
+
+
+@lru_cache(maxsize=32)
+def _noiser(arguments: _Arguments, language: str) -> Noiser:
+    return Noiser(Noise.check(arguments.settings, "noise()"), language_code(language))
+
+
+def _to_arrow(texts: Any) -> pa.Array:
+    try:
+        if isinstance(texts, str):
+            return pa.array([texts], TEXT)
+        if isinstance(texts, list | tuple | np.ndarray):
+            return pa.array(texts, TEXT, from_pandas=True)
+        if hasattr(texts, "iloc"):
+            texts = pa.array(texts, from_pandas=True)
+        kind = texts.type.value_type if pa.types.is_dictionary(texts.type) else texts.type
+        if kind in (TEXT, pa.string(), pa.string_view(), pa.null()):
+            return as_array(texts.cast(TEXT))
+        cause = f"it holds {kind}"
+    except (pa.ArrowException, UnicodeError) as error:
+        cause = str(error)
+    except AttributeError:
+        cause = f"this is a {type(texts).__name__}"
+    raise InputError(f"noise() takes a string, or a list, Series or Arrow array of them: {cause}.")
+
+
+def _like(texts: Any, noisy: pa.Array) -> Any:
+    if isinstance(texts, str):
+        return noisy[0].as_py()
+    if isinstance(texts, list | tuple):
+        listed = noisy.to_numpy(zero_copy_only=False).tolist()
+        return listed if isinstance(texts, list) else tuple(listed)
+    if isinstance(texts, np.ndarray):
+        return noisy.to_numpy(zero_copy_only=False)
+    if hasattr(texts, "iloc"):
+        series = noisy.to_pandas().set_axis(texts.index).rename(texts.name)
+        return series if texts.dtype == "category" else series.astype(texts.dtype)
+    if texts.type in (pa.string(), pa.string_view()):
+        noisy = noisy.cast(texts.type)
+    return pa.chunked_array([noisy]) if isinstance(texts, pa.ChunkedArray) else noisy

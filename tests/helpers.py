@@ -1,0 +1,110 @@
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+from typing import NamedTuple
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+from hypothesis import strategies as st
+
+from noisegram.conf.columns import UNPARSED, Columns
+from noisegram.conf.reading import Reading
+from noisegram.corpus.dataset import open_corpus
+
+ROOT = Path(__file__).parents[1]
+SAMPLE = ROOT / "examples/reviews.csv"
+BIN = Path(sys.executable).parent
+
+WORDS = [
+    "good",
+    "Great!",
+    "awful",
+    "not",
+    "the",
+    "sound",
+    "strings",
+    "broke,",
+    "café",
+    "хорошо",
+    "2",
+]
+sentences = st.lists(st.sampled_from(WORDS), min_size=1, max_size=8).map(" ".join)
+labelled_rows = st.lists(
+    st.fixed_dictionaries({"text": sentences, "label": st.sampled_from(["a", "b", "01", "1"])}),
+    min_size=1,
+    max_size=25,
+)
+dirty_rows = st.lists(
+    st.fixed_dictionaries(
+        {
+            "text": sentences | st.sampled_from(["", " \t", None]),
+            "label": st.sampled_from(["a", "b", "", None]),
+        }
+    ),
+    max_size=15,
+)
+
+
+class Result(NamedTuple):
+    status: int
+    out: str
+    err: str
+
+
+def run_program(*command, cwd=None, stdin=None, **environment):
+    done = subprocess.run(
+        [str(part) for part in command],
+        cwd=cwd,
+        input=stdin,
+        env=os.environ | environment,
+        capture_output=True,
+        text=True,
+    )
+    return Result(done.returncode, done.stdout, done.stderr)
+
+
+def canonical(rows):
+    """Rows of any kind of table, in an order that doesn't depend on the table's."""
+    if hasattr(rows, "sparkSession"):
+        rows = [row.asDict(recursive=True) for row in rows.collect()]
+    elif isinstance(rows, pa.Table):
+        rows = rows.to_pylist()
+    return sorted(rows, key=lambda row: repr(sorted(row.items())))
+
+
+def output_rows(folder):
+    return canonical(pq.read_table(folder))
+
+
+def rejected_rows(folder):
+    files = sorted(Path(folder, "_rejected").glob("*.jsonl"))
+    return [json.loads(line) for file in files for line in file.read_bytes().splitlines()]
+
+
+def manifest(folder):
+    return json.loads(Path(folder, "_manifest.json").read_text())
+
+
+def write_jsonl(path, rows):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text("".join(json.dumps(row) + "\n" for row in rows))
+    return path
+
+
+def snapshot(folder):
+    """Every path below a folder, with its content."""
+    return {
+        str(path.relative_to(folder)): path.is_file() and path.read_bytes()
+        for path in Path(folder).rglob("*")
+    }
+
+
+def read_rows(*paths, columns=None, **options):
+    """What `corpus` reads. A record that didn't parse is given as its text."""
+    corpus = open_corpus(
+        [str(path) for path in paths], Reading(Columns(**columns or {}), **options)
+    )
+    rows = [row for table in corpus.tables() for row in table.to_pylist()]
+    return [unparsed["text"] if (unparsed := row.pop(UNPARSED)) else row for row in rows]
