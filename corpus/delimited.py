@@ -101,11 +101,11 @@ def _without_header(
 
 
 def parse(
-    lines: Iterable[str], path: str, dialect: Dialect, has_quoting: bool
+    lines: Iterable[str], path: str, dialect: Dialect, quoting_evidence: int
 ) -> Iterator[pa.Table]:
     width, body = len(dialect.names), islice(lines, dialect.lines_to_skip, None)
     if dialect.delimiter == "\t":
-        rows = split_tabs(body, width, has_quoting)
+        rows = split_tabs(body, width, quoting_evidence)
     else:
         rows = _split_csv(body, path, dialect)
     header = list(dialect.names)

@@ -67,16 +67,16 @@ class Source:
         elif self.format == "json":
             yield from (json_records.to_table(records, types) for records in self._json_records())
         elif self.dialect:
-            has_quoting = self.dialect.delimiter != "\t" or self._tabs_use_quoting(self.dialect)
+            evidence = self._weigh_quoting(self.dialect) if self.dialect.delimiter == "\t" else 1
             with self.open_text() as stream:
-                yield from delimited.parse(stream, self.file.path, self.dialect, has_quoting)
+                yield from delimited.parse(stream, self.file.path, self.dialect, evidence)
         else:
             with self.open_text() as stream:
                 yield from (self.parse_lines(batch, types) for batch in line_batches(stream))
 
-    def _tabs_use_quoting(self, dialect: delimited.Dialect) -> bool:
+    def _weigh_quoting(self, dialect: delimited.Dialect) -> int:
         with self.open_text() as stream:
-            return tabs.uses_quoting(stream, len(dialect.names))
+            return tabs.weigh_quoting(stream, len(dialect.names))
 
     def parse_lines(self, batch: list[str], types: Types) -> pa.Table:
         if self.format == "jsonl":

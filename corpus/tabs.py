@@ -12,21 +12,21 @@ _WELL_QUOTED = re.compile(rf"{_VALUE}(?:\t{_VALUE})*+[\r\n]*")
 _LEFT_OPEN = re.compile(rf'(?:{_VALUE}\t)*+"(?:[^"]++|"")*+')
 
 
-def uses_quoting(lines: Iterable[str], width: int) -> bool:
-    """Whether more records need quoting to be read than have quotes that break its rules."""
-    balance = 0
-    for record, is_well_quoted in _records(lines, width):
+def weigh_quoting(lines: Iterable[str], width: int) -> int:
+    """The records that need quoting to be read, less those whose quotes break its rules."""
+    evidence = 0
+    for record, is_well_quoted in _records(lines, width, is_sure=False):
         if is_well_quoted:
             values = _unquote(record)
-            balance += any(character in value for value in values for character in '"\t\n')
+            evidence += any(character in value for value in values for character in '"\t\n\r')
         elif '"' in record:
-            balance -= 1
-    return balance >= 0
+            evidence -= 1
+    return evidence
 
 
-def split_tabs(lines: Iterable[str], width: int, has_quoting: bool) -> Iterator[list[str]]:
-    records = _records(lines, width) if has_quoting else ((line, False) for line in lines)
-    for record, is_well_quoted in records:
+def split_tabs(lines: Iterable[str], width: int, evidence: int) -> Iterator[list[str]]:
+    literal = ((line, False) for line in lines)
+    for record, is_well_quoted in literal if evidence < 0 else _records(lines, width, evidence > 0):
         yield _unquote(record) if is_well_quoted else record.rstrip("\r\n").split("\t")
 
 
@@ -35,7 +35,7 @@ def _unquote(record: str) -> list[str]:
     return next(csv.reader([record], delimiter="\t"))
 
 
-def _records(lines: Iterable[str], width: int) -> Iterator[tuple[str, bool]]:
+def _records(lines: Iterable[str], width: int, is_sure: bool) -> Iterator[tuple[str, bool]]:
     """Each record's text, and whether it has quotes that follow CSV's rules."""
     source, ahead = iter(lines), deque[str]()
     while line := (ahead.popleft() if ahead else next(source, "")):
@@ -50,8 +50,8 @@ def _records(lines: Iterable[str], width: int) -> Iterator[tuple[str, bool]]:
                     break
                 taken.append(following)
                 size += len(following)
-                # Two whole rows in a row: the quote was a stray one.
-                if line.count("\t") == following.count("\t") == width - 1 > 0:
+                # Two whole rows in a row: unless the file surely quotes, this quote is a stray.
+                if not is_sure and line.count("\t") == following.count("\t") == width - 1 > 0:
                     break
                 is_open = following.count('"') % 2 == 0
             if not is_open and _WELL_QUOTED.fullmatch(record := "".join(taken)):

@@ -114,7 +114,6 @@ class Launcher:
 
     @cached_property
     def spark(self) -> SparkSession:
-        self._progress.stage("Starting Spark")
         # pyspark would print each failed query as JSON, beside our own message.
         for logger in ("DataFrameQueryContextLogger", "SQLQueryContextLogger"):
             logging.getLogger(logger).disabled = True
@@ -137,6 +136,7 @@ class Launcher:
 
     def _launch(self) -> SparkContext:
         check_java()
+        self._progress.stage("Starting Spark")
         settings = DEFAULTS | self._settings
         if settings.get("spark.master", "local").startswith("local"):
             settings = sized_for(machine_memory()) | LOCAL | settings

@@ -24,7 +24,8 @@ CACHED_WORDS = 1 << 17
 LONGEST_TERM = 100
 
 _DOMAINS = "|".join(table_rows("domains")[0])
-_URL = regex.compile(rf"(?:\b[a-z]{{2,10}}://|\bwww\.).*|\b[\w.@+-]{{1,80}}\.(?:{_DOMAINS})\b.*")
+_URL_MARK = regex.compile(rf"://|\bwww\.|(?<=\w)\.(?:{_DOMAINS})\b")
+_URL_START = regex.compile(r"[a-z0-9_.@+-]*", regex.REVERSE)
 _TOKEN = regex.compile(r"(?P<emoji>[\p{Emoji_Presentation}❤☹☺])|[\p{L}\p{N}][\p{L}\p{M}\p{N}']*")
 _ELONGATION = regex.compile(r"(\p{L})\1{2,}")
 _EMOTICONS = {
@@ -34,7 +35,7 @@ _EMOTICON = "|".join(
     regex.escape(emoticon) for emoticon in sorted(_EMOTICONS, key=len, reverse=True)
 )
 # Alone, or after a word as in "great:)", but not the "):" of "(see above):".
-_ENDING_EMOTICON = regex.compile(rf"(?:^|(?=[:;<]))({_EMOTICON})(?:(?<=\))\)*|(?<=\()\(*)[.,!?]*$")
+_ENDING_EMOTICON = regex.compile(rf"(?:^|(?=[:;<]))({_EMOTICON})(?:(?<=\))\)*|(?<=\()\(*)?[.,!?]*$")
 _IRREGULAR = {"can't": "can", "cannot": "can", "won't": "will", "shan't": "shall", "ain't": "is"}
 _ENDINGS = {"re": "are", "ve": "have", "ll": "will", "d": "would", "m": "am", "s": ""}
 
@@ -85,7 +86,9 @@ class Cleaner:
         emoticon = _ENDING_EMOTICON.search(word, pos=max(len(word) - LONGEST_TERM, 0))
         rest = word[: emoticon.start()] if emoticon else word
         rest = unicodedata.normalize("NFC", rest.replace("İ", "i").replace("’", "'").lower())
-        for token in _TOKEN.finditer(_URL.sub("", rest)):
+        if (mark := _URL_MARK.search(rest)) and (url := _URL_START.match(rest, 0, mark.start())):
+            rest = rest[: url.start()]
+        for token in _TOKEN.finditer(rest):
             if not token["emoji"]:
                 yield token[0].rstrip("'")
             elif name := unicodedata.name(token[0], "").lower():

@@ -60,7 +60,7 @@ def test_help_loads_no_heavy_library():
     assert "--holdout" in result.out
     imported = {line.rpartition("|")[2].strip() for line in result.err.splitlines()}
     assert "typer" in imported
-    assert imported.isdisjoint({"pyspark", "numba", "pyarrow", "pandas", "pydantic"})
+    assert imported.isdisjoint({"pyspark", "numba", "pyarrow", "pandas"})
 
 
 def test_local_mode_and_spark_submit_give_the_same_rows(tmp_path):

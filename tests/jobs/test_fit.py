@@ -41,8 +41,8 @@ def test_the_keywords_command(spark, cli):
     status, out, _ = cli("keywords", SAMPLE, "--rating", "stars", "--show", "2")
     assert status == 0
     assert [line.split() for line in out.splitlines()[1:]] == [
-        ["negative", "17", "not", "cheap"],
-        ["positive", "22", "good", "great"],
+        ["negative", "18", "cheap", "not"],
+        ["positive", "21", "good", "great"],
     ]
     listed = json.loads(cli("keywords", SAMPLE, "--label", "product", "--json").out)
     assert list(listed) == ["backpack", "headphones", "kettle", "lamp"]

@@ -37,7 +37,7 @@ def test_english(text, expected):
     [
         ("de", "Die Häuser sind nicht schön", "haus nicht schon"),
         ("fr", "L'hôtel n'est pas propre", "hôtel ne pas propr"),
-        ("ru", "Это не книги", "эт не книг"),
+        ("ru", "Они не книги", "не книг"),
         ("none", "The mice", "the mice"),
     ],
 )

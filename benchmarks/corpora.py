@@ -1,0 +1,24 @@
+"""The public data that the benchmarks run on. docs/performance.md names the files."""
+
+from pathlib import Path
+
+from noisegram.conf.columns import Columns
+from noisegram.conf.reading import Reading
+from noisegram.corpus.dataset import open_corpus
+
+# A name, its file, its text column, and its columns if it has no header.
+CORPORA = [
+    ("reviews", "amazon-instruments/reviews.jsonl", "reviewText", ()),
+    ("queries", "banking77/train.csv", "text", ()),
+    ("113 languages", "tatoeba/sentences.tsv", "text", ("label", "text")),
+]
+
+
+def read_texts(data: Path) -> dict[str, list[str]]:
+    found = {}
+    for name, path, column, names in CORPORA:
+        corpus = open_corpus([str(data / path)], Reading(Columns(text=column), names=names))
+        found[name] = [
+            text for table in corpus.tables() for text in table[column].to_pylist() if text
+        ]
+    return found

@@ -1,0 +1,92 @@
+"""Times `noisegram.noise` beside fast-aug: one core, one run, the same texts.
+
+Usage: python benchmarks/noise_speed.py DATA_FOLDER
+"""
+
+import os
+import statistics
+import sys
+import time
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+import pyarrow as pa
+from corpora import read_texts
+from fast_aug import text as fast_aug
+
+import noisegram
+
+RATE = 0.3
+ROUNDS = 7
+# Our operator, and fast-aug's for the same edit.
+EDITS = {
+    "substitute": ("typo_qwerty", partial(fast_aug.CharsRandomSubstituteAugmenter, locale="en")),
+    "delete": ("remove_letter", fast_aug.CharsRandomDeleteAugmenter),
+    "insert": ("add_letter", partial(fast_aug.CharsRandomInsertAugmenter, locale="en")),
+    "swap": ("flip_letters", fast_aug.CharsRandomSwapAugmenter),
+}
+ONE_CHARACTER = (0.01, 1, 1)
+
+
+def changed_share(texts: list[str], noisy: list[str]) -> float:
+    """Over the texts that kept their number of words, so that words can be paired."""
+    split = ((before.split(), after.split()) for before, after in zip(texts, noisy, strict=True))
+    pairs = [
+        pair for old, new in split if len(old) == len(new) for pair in zip(old, new, strict=True)
+    ]
+    return sum(old != new for old, new in pairs) / len(pairs)
+
+
+def at_share(make: Callable[[float], list[str]], texts: list[str]) -> tuple[float, float]:
+    """The setting at which a library changes RATE of all words, and the share that it gives."""
+    low, high = 0.0, 1.0
+    for _ in range(8):
+        setting = (low + high) / 2
+        share = changed_share(texts, make(setting))
+        low, high = (setting, high) if share < RATE else (low, setting)
+    return setting, share
+
+
+def median_seconds(runs: dict[str, Callable[[], object]]) -> dict[str, float]:
+    """Takes turns, so that a busy moment slows all alike."""
+    seconds: dict[str, list[float]] = {name: [] for name in runs}
+    for _ in range(ROUNDS):
+        for name, run in runs.items():
+            start = time.perf_counter()
+            run()
+            seconds[name].append(time.perf_counter() - start)
+    return {name: statistics.median(times) for name, times in seconds.items()}
+
+
+def compare(name: str, texts: list[str], edit: str) -> None:
+    operator, peer = EDITS[edit]
+    sample, array = texts[:: max(len(texts) // 1000, 1)], pa.array(texts)
+    rate, ours = at_share(lambda rate: noisegram.noise(sample, rate, [operator]), sample)
+    setting, theirs = at_share(lambda p: peer(p, ONE_CHARACTER).augment_batch(sample), sample)
+    seconds = median_seconds(
+        {
+            "arrow": partial(noisegram.noise, array, rate, [operator]),
+            "list": partial(noisegram.noise, texts, rate, [operator]),
+            "peer": partial(peer(setting, ONE_CHARACTER).augment_batch, texts),
+        }
+    )
+    speed = {key: len(array.buffers()[2]) / 1e6 / taken for key, taken in seconds.items()}
+    print(
+        f"| {name} | {edit} | {ours:.0%} / {theirs:.0%} | {speed['arrow']:.0f} | {speed['list']:.0f} "
+        f"| {speed['peer']:.1f} | {speed['arrow'] / speed['peer']:.1f}x "
+        f"| {speed['list'] / speed['peer']:.1f}x |"
+    )
+
+
+def main() -> None:
+    os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
+    print("| Text | Edit | Words changed, ours / theirs | Arrow | List | fast-aug | Arrow | List |")
+    print("|---" * 8 + "|")
+    for name, texts in read_texts(Path(sys.argv[1])).items():
+        for edit in EDITS:
+            compare(name, texts, edit)
+
+
+if __name__ == "__main__":
+    main()
