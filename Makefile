@@ -4,6 +4,7 @@ FOLDERS := api conf corpus udfs jobs training
 INPUT ?= examples/reviews.csv
 ARGS ?= $(if $(filter examples/reviews.csv,$(INPUT)),--rating stars --holdout 0.2)
 OUT ?= out/demo
+DATA ?= data
 
 export SPARK_LOCAL_IP ?= 127.0.0.1
 
@@ -35,9 +36,12 @@ lint: setup
 	$(BIN)/mypy -p noisegram
 	$(BIN)/lint-imports
 
+# The peers go in a folder of their own, so that they can't change the pinned environment.
 bench: setup
-	$(BIN)/pip install -q -r benchmarks/requirements.txt
-	$(BIN)/python benchmarks/noise_speed.py $(DATA)
+	test -d build/peers || $(BIN)/pip install -q --target build/peers -c constraints.txt \
+		-r benchmarks/requirements.txt
+	PYTHONPATH=build/peers $(BIN)/python benchmarks/noise_speed.py $(DATA)
+	PYTHONPATH=build/peers $(BIN)/python benchmarks/realism.py $(DATA)
 
 # Pins the development environment again, from an empty one.
 lock:

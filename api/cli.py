@@ -1,9 +1,95 @@
 """The `noisegram` command."""
 
-from noisegram.conf.commands import run_commands
+import sys
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from noisegram.conf.commands import printable, run_commands
+from noisegram.conf.errors import InputError
+from noisegram.conf.flags import InputFlags, RecipeFlags
 from noisegram.jobs.augment import augment
 from noisegram.jobs.keywords import keywords
 
+ALL_LINES = -1
+HAS_LABELS = {"fasttext": True, "lines": False, "plain": False}
+
+
+def preview(
+    source: Annotated[str, Argument(metavar="TEXT|FILE", help="A text, or a file of them.")],
+    input_flags: InputFlags,
+    recipe_flags: RecipeFlags,
+    rows: Annotated[int, Option(min=1, max=1000, metavar="N", help="Rows to show.")] = 5,
+) -> None:
+    """Show a few rows and their copies, with the edits highlighted. Needs no Java."""
+    from noisegram.previewing import print_preview
+
+    print_preview(source, input_flags, recipe_flags, rows)
+
+
+def mix(
+    path: Annotated[
+        str, Argument(metavar="PATH", help="A file of lines, or - for standard input.")
+    ],
+    format: Annotated[
+        str, Option("-format", "--format", metavar="NAME", help="fastText, or lines for no labels.")
+    ] = "fastText",
+    versions: Annotated[
+        int, Option("-versions", "--versions", min=1, metavar="N", help="Noisy versions of a line.")
+    ] = 1,
+    printed: Annotated[
+        int,
+        Option(
+            "--print",
+            min=ALL_LINES,
+            metavar="[N]",
+            show_default=False,
+            help="Print all lines, or the first N, and write no file.",
+        ),
+    ] = 0,
+    config: Annotated[Path | None, Option(metavar="FILE", help="NoiseMix's config.json.")] = None,
+    seed: Annotated[int, Option(metavar="N")] = 0,
+    keep_original: Annotated[bool, Option("--keep-original", help="Write each line too.")] = False,
+    cumulative: Annotated[
+        bool, Option("--cumulative", help="Make each version from the one before.")
+    ] = False,
+    output: Annotated[
+        str | None, Option("-o", "--output", metavar="FILE", help="Default: PATH.nmx. - prints.")
+    ] = None,
+    encoding: Annotated[
+        str, Option(metavar="NAME", help="The input's. Output is UTF-8.")
+    ] = "utf-8",
+    overwrite: Annotated[bool, Option("--overwrite", help="Replace an earlier output.")] = False,
+) -> None:
+    """Write noisy versions of each line, as NoiseMix does. Needs no Java."""
+    from noisegram.conf.loading import load_recipe, noisemix_recipe
+    from noisegram.mixing import STANDARD, Mixer, mix_file
+
+    if format.lower() not in HAS_LABELS:
+        raise InputError(
+            f"mix reads -format fastText or lines, not {format!r}. For that, use augment."
+        )
+    if printed and output not in (None, STANDARD):
+        raise InputError("--print writes no file, so give --print or -o, not both.")
+    output = output or (STANDARD if printed or path == STANDARD else f"{path}.nmx")
+    recipe = load_recipe(noisemix_recipe(config, keep_original, cumulative), copies=versions)
+    mixer = Mixer(recipe, seed, HAS_LABELS[format.lower()])
+    mix_file(mixer, path, output, encoding, overwrite, printed if printed > 0 else None)
+    if output != STANDARD:
+        repeats = f" {mixer.repeats:,} repeat their line or another version." * bool(mixer.repeats)
+        summary = f"Wrote {mixer.written:,} lines to {output}, from {mixer.read:,}.{repeats}"
+        print(printable(summary), file=sys.stderr)
+
+
+def _give_print_a_value(arguments: list[str]) -> list[str]:
+    """NoiseMix's --print may stand without its number, which Typer has no way to say."""
+    return [
+        f"--print={ALL_LINES}" if argument == "--print" and not following.isdigit() else argument
+        for argument, following in zip(arguments, [*arguments[1:], ""], strict=True)
+    ]
+
 
 def main() -> None:
-    run_commands(augment, keywords)
+    sys.argv = _give_print_a_value(sys.argv)
+    run_commands(augment, keywords, preview, mix)

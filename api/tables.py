@@ -76,13 +76,16 @@ def fit(
     holdout: float | None = None,
     copies: int | None = None,
     language: str | None = None,
+    language_column: str | None = None,
 ) -> Model:
     """Finds each class's keywords in the training rows. The arguments are the command's flags."""
     # "label" is the default, so naming it must not make labels a must for the noise recipe.
     roles = {"text": text, "label": None if label == "label" else label, "rating": rating, "id": id}
     settings = {
         "recipe": load_recipe(recipe, copies=copies, holdout=holdout, language=language),
-        "columns": Columns.check(roles | {"threshold": threshold}, "Bad argument"),
+        "columns": Columns.check(
+            roles | {"threshold": threshold, "language_column": language_column}, "Bad argument"
+        ),
         "seed": seed,
     }
     model = FittedModel.check(settings, "Bad argument")

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping
 from functools import lru_cache
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 import numpy as np
 import pyarrow as pa
@@ -11,10 +11,10 @@ import regex
 
 from noisegram.conf.errors import InputError
 from noisegram.conf.languages import language_code
-from noisegram.conf.steps import Noise
+from noisegram.conf.noise import Noise
 from noisegram.udfs.buffers import TEXT, as_array
 from noisegram.udfs.hashing import U64, hash_texts, mix, streams
-from noisegram.udfs.noise.step import Noiser
+from noisegram.udfs.noise.step import Noisers, by_language
 
 Texts = TypeVar("Texts")
 
@@ -26,7 +26,7 @@ def noise(
     rate: float = 0.2,
     operators: Iterable[str] | Mapping[str, float] | None = None,
     keyboard: Any = None,
-    language: str = "en",
+    language: Any = "en",
     protect: Iterable[str | re.Pattern[str]] = (),
     seed: int = 0,
     **settings: Any,
@@ -34,15 +34,22 @@ def noise(
     """Changes about `rate` of the eligible words of each text.
 
     Takes a string, a list, a pandas Series or an Arrow array, and returns the same kind. The
-    result depends on the seed, the text and its position. Missing texts stay missing. `settings`
-    are the other keys of a recipe's `noise` step.
+    result depends on the seed, the text and its position. Missing texts stay missing. `language`
+    may also give one language for each text. `settings` are the other keys of a `noise` step.
     """
     given = {"rate": rate, "operators": operators, "keyboard": keyboard, "protect": protect}
-    noiser = _noiser(_Arguments(given | settings), language)
+    noisers = _noisers(_Arguments(given | settings))
     array = _to_arrow(texts)
-    keys = hash_texts(array) + mix(np.arange(len(array), dtype=U64))
-    noisy: Texts = _like(texts, noiser(array, streams(keys, str(seed))))
-    return noisy
+    drawn = streams(hash_texts(array) + mix(np.arange(len(array), dtype=U64)), str(seed))
+    if isinstance(language, str):
+        noisy = noisers[language_code(language)](array, drawn)
+    elif len(names := _to_arrow(language)) == len(array):
+        noisy = by_language(
+            names, "en", lambda code, rows: noisers[code](array.take(rows), drawn[rows])
+        )
+    else:
+        raise InputError(f"noise() got {len(names)} languages for {len(array)} texts.")
+    return cast(Texts, _like(texts, noisy))
 
 
 class _Arguments:
@@ -71,8 +78,8 @@ def _plain(value: Any) -> Any:
 
 
 @lru_cache(maxsize=32)
-def _noiser(arguments: _Arguments, language: str) -> Noiser:
-    return Noiser(Noise.check(arguments.settings, "noise()"), language_code(language))
+def _noisers(arguments: _Arguments) -> Noisers:
+    return Noisers(Noise.check(arguments.settings, "noise()"))
 
 
 def _to_arrow(texts: Any) -> pa.Array:

@@ -26,7 +26,6 @@ EDITS = {
     "insert": ("add_letter", partial(fast_aug.CharsRandomInsertAugmenter, locale="en")),
     "swap": ("flip_letters", fast_aug.CharsRandomSwapAugmenter),
 }
-ONE_CHARACTER = (0.01, 1, 1)
 
 
 def changed_share(texts: list[str], noisy: list[str]) -> float:
@@ -61,22 +60,27 @@ def median_seconds(runs: dict[str, Callable[[], object]]) -> dict[str, float]:
 
 def compare(name: str, texts: list[str], edit: str) -> None:
     operator, peer = EDITS[edit]
+    # One edit a word, as we make. fast-aug counts a swap as two characters.
+    characters = (0.01, 2, 2) if edit == "swap" else (0.01, 1, 1)
     sample, array = texts[:: max(len(texts) // 1000, 1)], pa.array(texts)
     rate, ours = at_share(lambda rate: noisegram.noise(sample, rate, [operator]), sample)
-    setting, theirs = at_share(lambda p: peer(p, ONE_CHARACTER).augment_batch(sample), sample)
+    setting, theirs = at_share(lambda p: peer(p, characters).augment_batch(sample), sample)
     seconds = median_seconds(
         {
             "arrow": partial(noisegram.noise, array, rate, [operator]),
             "list": partial(noisegram.noise, texts, rate, [operator]),
-            "peer": partial(peer(setting, ONE_CHARACTER).augment_batch, texts),
+            "peer": partial(peer(setting, characters).augment_batch, texts),
         }
     )
     speed = {key: len(array.buffers()[2]) / 1e6 / taken for key, taken in seconds.items()}
-    print(
-        f"| {name} | {edit} | {ours:.0%} / {theirs:.0%} | {speed['arrow']:.0f} | {speed['list']:.0f} "
-        f"| {speed['peer']:.1f} | {speed['arrow'] / speed['peer']:.1f}x "
-        f"| {speed['list'] / speed['peer']:.1f}x |"
-    )
+    cells = [
+        name,
+        edit,
+        f"{ours:.0%} / {theirs:.0%}",
+        *(f"{value:.0f}" for value in speed.values()),
+    ]
+    cells += [f"{speed[kind] / speed['peer']:.1f}x" for kind in ("arrow", "list")]
+    print("| " + " | ".join(cells) + " |")
 
 
 def main() -> None:

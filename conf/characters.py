@@ -7,6 +7,7 @@ PROPERTIES = [
     "UPPER",
     "DIGIT",
     "PUNCT",
+    "ACCENTED",
     "LINK_MARK",  # found in URLs, addresses, mentions and labels
     "UNSPACED",  # of a script that puts no spaces between words
     "JOINS_PREVIOUS",  # this and the rest: what holds a grapheme cluster together

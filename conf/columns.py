@@ -24,6 +24,10 @@ def fold(name: str) -> str:
     return name.strip().casefold()
 
 
+def flag_for(role: str) -> str:
+    return "--language-column" if role == "language" else f"--{role}"
+
+
 class Columns(Settings):
     """The user's choice. `label` None takes `label` or `labels` if there is one; "" takes none."""
 
@@ -32,12 +36,17 @@ class Columns(Settings):
     rating: str | None = None
     threshold: float = 3.0
     id: str | None = None
+    language_column: str | None = None
 
     @property
     def wanted(self) -> list[str]:
         """Every name that has a role if the input has it."""
         labels = [LABEL, LABELS] if self.label is None and not self.rating else [self.label]
-        return [name for name in [self.text, *labels, self.rating, self.id, SPLIT] if name]
+        return [
+            name
+            for name in [self.text, *labels, self.rating, self.id, self.language_column, SPLIT]
+            if name
+        ]
 
     def roles(self, names: Sequence[str], needs_labels: bool) -> dict[str, str]:
         """Like `choose`, and checks that the output's own columns are free."""
@@ -51,19 +60,25 @@ class Columns(Settings):
         return self.choose(names, needs_labels, "The input")
 
     def choose(self, names: Sequence[str], needs_labels: bool, source: str) -> dict[str, str]:
-        """Maps each role that is in play (text, label, rating, id, split) to its column."""
+        """Maps each role in play (text, label, rating, id, language, split) to its column."""
         if self.rating and self.label:
             raise InputError("--rating makes the labels, so give --rating or --label, not both.")
         label = self.label
         if label is None and not self.rating:
             label = next((name for name in (LABEL, LABELS) if name in names), None)
-        chosen = {"text": self.text, "label": label or None, "rating": self.rating, "id": self.id}
+        chosen = {
+            "text": self.text,
+            "label": label or None,
+            "rating": self.rating,
+            "id": self.id,
+            "language": self.language_column,
+        }
         roles = {role: name for role, name in chosen.items() if name is not None}
         for role, name in roles.items():
             if name not in names:
                 raise InputError(
-                    f"{source} has no column {name!r}. Name the {role} column with --{role}. "
-                    + suggest(name, names)
+                    f"{source} has no column {name!r}. Name the {role} column with "
+                    f"{flag_for(role)}. {suggest(name, names)}"
                 )
         if needs_labels and not label and not self.rating:
             raise InputError(

@@ -27,7 +27,7 @@ def run_commands(*commands: Callable[..., None]) -> None:
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     try:
         app()
-    except (InputError, RunError) as error:
+    except (InputError, RunError, OSError) as error:
         print(f"Error: {printable(str(error))}", file=sys.stderr)
         sys.exit(2 if isinstance(error, InputError) else 1)
 

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from noisegram.conf.errors import InputError
+from noisegram.conf.operators import OPERATORS
 
 if TYPE_CHECKING:
     from noisegram.conf.reading import Reading
@@ -35,6 +36,7 @@ class InputFlags:
     rating: Annotated[str | None, _input("COL", "Make labels from this column of stars.")] = None
     threshold: Annotated[float, _input("N", "The lowest positive rating. Default: 3.")] = 3.0
     id: Annotated[str | None, _input("COL", "The row key. Default: text and label.")] = None
+    language_column: Annotated[str | None, _input("COL", "Each row's language, for noise.")] = None
     columns: Annotated[str | None, _input("COLS", "For a file without a header: label,text.")] = (
         None
     )
@@ -55,20 +57,24 @@ class InputFlags:
 
 @dataclass(frozen=True)
 class RecipeFlags:
-    recipe: Annotated[str, _recipe("NAME|FILE", "default, noise, paper or a YAML file.")] = (
-        "default"
-    )
+    recipe: Annotated[
+        str, _recipe("NAME|FILE", "default, noise, noisemix, paper or a YAML file.")
+    ] = "default"
     copies: Annotated[int | None, _recipe("N", "Copies of each random variant.")] = None
+    rate: Annotated[float | None, _recipe("FRACTION", "Share of words that noise changes.")] = None
+    operators: Annotated[str | None, _recipe("NAMES", f"Any of: {', '.join(OPERATORS)}.")] = None
+    keyboard: Annotated[str | None, _recipe("NAME|FILE", "Default: the language's.")] = None
+    language: Annotated[str | None, _recipe("CODE", "The texts' language. Default: en.")] = None
     seed: Annotated[int, _recipe("N", "Default: 0.")] = 0
     holdout: Annotated[float | None, _recipe("FRACTION", "Share held out for validation.")] = None
-    language: Annotated[str | None, _recipe("CODE", "The texts' language. Default: en.")] = None
 
     def load(self) -> "Recipe":
         from noisegram.conf.loading import load_recipe
 
-        return load_recipe(
-            self.recipe, copies=self.copies, holdout=self.holdout, language=self.language
-        )
+        overrides = {
+            key: value for key, value in vars(self).items() if key not in ("recipe", "seed")
+        }
+        return load_recipe(self.recipe, **overrides)
 
 
 @dataclass(frozen=True)

@@ -1,31 +1,23 @@
 """Finds a recipe by name or path, and applies the flags that override it."""
 
 import os
-from collections.abc import Hashable, Mapping
+from collections.abc import Mapping
 from importlib.resources import files
+from importlib.resources.abc import Traversable
 from pathlib import Path
 from typing import Any
 
-import yaml
+from pydantic_core import from_json
 
 from noisegram.conf.errors import InputError, suggest
-from noisegram.conf.limits import MAX_RECIPE_BYTES
+from noisegram.conf.files import read_text, read_yaml
+from noisegram.conf.noise import WordPerturbations
 from noisegram.conf.recipe import Recipe
 
 RecipeSource = str | os.PathLike[str] | Mapping[str, Any] | Recipe
 
 
-class _TextLoader(yaml.BaseLoader):
-    """Leaves every scalar a string for the schema to convert, so `no` and `007` stay text."""
-
-    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Hashable, Any]:
-        mapping = super().construct_mapping(node, deep)
-        if len(mapping) < len(node.value):
-            raise yaml.MarkedYAMLError(problem="a key is given twice", problem_mark=node.start_mark)
-        return mapping
-
-
-def built_in_recipes() -> dict[str, Any]:
+def built_in_recipes() -> dict[str, Traversable]:
     folder = files("noisegram.conf") / "recipes"
     return {file.name.removesuffix(".yaml"): file for file in sorted(folder.iterdir(), key=str)}
 
@@ -36,43 +28,74 @@ def load_recipe(
     copies: int | None = None,
     holdout: float | None = None,
     language: str | None = None,
+    **noise: Any,
 ) -> Recipe:
-    if isinstance(source, Recipe):
-        recipe = source
-    elif isinstance(source, Mapping):
-        recipe = Recipe.check(dict(source), "The recipe")
-    else:
-        recipe = Recipe.check(_read(os.fspath(source)), f"Recipe {os.fspath(source)}")
-
+    """`noise` sets keys of every `noise` step. None leaves a setting as it is."""
+    recipe = _find(source)
     settings = recipe.model_dump()
     if copies is not None:
-        if not any(variant.is_random for variant in recipe.variants):
+        pairs = zip(recipe.variants, settings["variants"], strict=True)
+        if not (random := [written for variant, written in pairs if variant.is_random]):
             raise InputError(
                 "This recipe has no random step, so copies would be equal. Drop --copies."
             )
-        for variant, written in zip(recipe.variants, settings["variants"], strict=True):
-            if variant.is_random:
-                written["copies"] = copies
-    overrides = {"holdout": holdout, "language": language}
-    settings |= {key: value for key, value in overrides.items() if value is not None}
-    return Recipe.check(settings, "Bad setting")
+        for written in random:
+            written["copies"] = copies
+    for key, value in _given(noise).items():
+        steps = [
+            step for variant in settings["variants"] for step in variant["steps"] if "noise" in step
+        ]
+        if not steps:
+            raise InputError(f"This recipe has no `noise` step for --{key} to apply to. Drop it.")
+        for step in steps:
+            step["noise"][key] = value
+    return Recipe.check(
+        settings | _given({"holdout": holdout, "language": language}), "Bad setting"
+    )
 
 
-def _read(name: str) -> Any:
-    built_in = built_in_recipes()
-    file = built_in.get(name, Path(name))
-    if not file.is_file():
+def _given(settings: dict[str, Any]) -> dict[str, Any]:
+    return {key: value for key, value in settings.items() if value is not None}
+
+
+def _find(source: RecipeSource) -> Recipe:
+    if isinstance(source, Recipe):
+        return source
+    if isinstance(source, Mapping):
+        return Recipe.check(dict(source), "The recipe")
+    name, built_in = os.fspath(source), built_in_recipes()
+    if not (file := built_in.get(name, Path(name))).is_file():
         raise InputError(f"No recipe or recipe file is named {name!r}. {suggest(name, built_in)}")
-    with file.open("rb") as stream:
-        content = stream.read(MAX_RECIPE_BYTES + 1)
-    if len(content) > MAX_RECIPE_BYTES:
-        raise InputError(f"Recipe {name} is over the limit of {MAX_RECIPE_BYTES:,} bytes.")
-    try:
-        return yaml.load(content, _TextLoader)
-    except yaml.MarkedYAMLError as error:
-        line = error.problem_mark.line + 1 if error.problem_mark else 1
-        raise InputError(f"Recipe {name}, line {line}: not valid YAML: {error.problem}.") from None
-    except yaml.YAMLError:
-        raise InputError(f"Recipe {name} is not UTF-8 text. Save it as UTF-8.") from None
-    except RecursionError:
-        raise InputError(f"Recipe {name} is nested too deeply to be a recipe.") from None
+    return Recipe.check(read_yaml(file), f"Recipe {name}", Path(name).parent)
+
+
+def noisemix_recipe(config: Path | None, keep_original: bool, cumulative: bool) -> Recipe:
+    """The `noisemix` recipe, with the settings of NoiseMix's config.json."""
+    step = {}
+    if config:
+        try:
+            step = _lower_keys(from_json(read_text(config)))
+        except InputError:
+            raise
+        except ValueError as error:
+            raise InputError(f"{config} is not valid JSON: {error}.") from None
+        if not isinstance(step, dict):
+            raise InputError(
+                f"{config} should hold an object, with keys such as WORD_PERTURBATION."
+            )
+    if "keyboard_layout" in step:
+        step["keyboard"] = step.pop("keyboard_layout")
+    for name in ("word_perturbation", "sentence_perturbation"):
+        if isinstance(block := step.get(name), dict):
+            own = {key: block.pop(key) for key in WordPerturbations.model_fields if key in block}
+            step[name] = {"operators": block} | own
+    language = step.pop("language", "en")
+    variant = {"name": "noisemix", "cumulative": cumulative, "steps": [{"noisemix": step}]}
+    settings = {"language": language, "keep_original": keep_original, "variants": [variant]}
+    return Recipe.check(settings, str(config), config.parent if config else None)
+
+
+def _lower_keys(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key.lower(): _lower_keys(item) for key, item in value.items()}
+    return value

@@ -21,11 +21,11 @@ class Cleaning(Settings):
 
 
 class Keywords(Settings):
-    top: int = Field(500, ge=1, le=50_000)
-    max_share: float = Field(0.1, gt=0, le=1)
+    top: int = Field(default=500, ge=1, le=50_000)
+    max_share: float = Field(default=0.1, gt=0, le=1)
     ranking: Literal["frequency", "lda"] = "frequency"
-    topics: int = Field(1, ge=1, le=200)
-    iterations: int = Field(20, ge=1, le=1_000)
+    topics: int = Field(default=1, ge=1, le=200)
+    iterations: int = Field(default=20, ge=1, le=1_000)
 
     @model_validator(mode="after")
     def _topics_belong_to_lda(self) -> Self:
@@ -36,7 +36,8 @@ class Keywords(Settings):
 
 class Variant(Settings):
     name: str = Field(min_length=1, max_length=100)
-    copies: int = Field(1, ge=1, le=MAX_COPIES)
+    copies: int = Field(default=1, ge=1, le=MAX_COPIES)
+    cumulative: bool = False  # each copy is made from the one before
     steps: tuple[Step, ...] = Field(max_length=16)
 
     @property
@@ -52,15 +53,19 @@ class Variant(Settings):
     def _growth_is_bounded(self) -> Self:
         if self.growth > MAX_GROWTH:
             raise ValueError(f"these steps could grow a text over {MAX_GROWTH} times. Use fewer.")
+        if self.cumulative and self.growth > 1:
+            raise ValueError(
+                "`cumulative` would append n-grams of n-grams. Use it with noise only."
+            )
         return self
 
 
 class Recipe(Settings):
     language: str = "en"
-    holdout: float = Field(0.0, ge=0, lt=1)
+    holdout: float = Field(default=0.0, ge=0, lt=1)
     keep_original: bool = True
     clean: Cleaning = Field(default_factory=Cleaning)
-    keywords: Keywords = Field(default_factory=Keywords.model_construct)
+    keywords: Keywords = Field(default_factory=Keywords)
     variants: tuple[Variant, ...] = Field(min_length=1, max_length=MAX_COPIES)
 
     @field_validator("language")
@@ -80,7 +85,7 @@ class Recipe(Settings):
 
     @property
     def needs_keywords(self) -> bool:
-        return any(step.keyword_ngrams for variant in self.variants for step in variant.steps)
+        return any(step.needs_keywords for variant in self.variants for step in variant.steps)
 
     @property
     def copies(self) -> list[tuple[Variant, int]]:

@@ -1,5 +1,6 @@
 """What every block of settings shares: no unknown keys, and errors that people can act on."""
 
+from pathlib import Path
 from typing import Any, Self
 
 from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
@@ -25,10 +26,13 @@ class Settings(BaseModel):
         return {} if given in ("", None) else given
 
     @classmethod
-    def check(cls, given: Any, source: str) -> Self:
-        """Validates `given`, or raises one InputError that names `source` and the first fault."""
+    def check(cls, given: Any, source: str, folder: Path | None = None) -> Self:
+        """Validates `given`, or raises one InputError that names `source` and the first fault.
+
+        Files that the settings name are looked for in `folder`.
+        """
         try:
-            return cls.model_validate(given)
+            return cls.model_validate(given, context=folder)
         except ValidationError as error:
             fault = error.errors()[0]
             place = ".".join(str(part) for part in fault["loc"])

@@ -1,77 +1,16 @@
 """The steps that a recipe's variants are made of."""
 
-from typing import Annotated, Any, Literal, Self
+from typing import Any, Self
 
-import regex
-from pydantic import Field, field_validator, model_serializer, model_validator
+from pydantic import Field, model_serializer, model_validator
 
-from noisegram.conf.errors import suggest
-from noisegram.conf.keyboards import layouts
-from noisegram.conf.operators import DEFAULT_WEIGHTS, OPERATORS
+from noisegram.conf.noise import Noise, NoiseMix
 from noisegram.conf.schema import Settings
-
-Share = Annotated[float, Field(ge=0, le=1)]
-BuiltInProtection = Literal["urls", "emails", "mentions", "numbers", "negations"]
 
 
 class KeywordNgrams(Settings):
-    n: int = Field(3, ge=1, le=10)
+    n: int = Field(default=3, ge=1, le=10)
     keep_unmatched: bool = False
-
-
-class Pattern(Settings):
-    regex: str
-
-    @field_validator("regex")
-    @classmethod
-    def _compiles(cls, pattern: str) -> str:
-        try:
-            regex.compile(pattern)
-        except regex.error as error:
-            raise ValueError(f"{pattern!r} is not a regular expression: {error}.") from None
-        return pattern
-
-
-class Noise(Settings):
-    rate: Share = 0.2
-    operators: dict[str, Annotated[float, Field(ge=0, le=1e9)]] = DEFAULT_WEIGHTS
-    keyboard: str = "qwerty"
-    margin: int = Field(2, ge=1, le=5)
-    protect: tuple[str | Pattern, ...] = ()
-    unprotect: tuple[BuiltInProtection, ...] = ()
-
-    @field_validator("operators", mode="before")
-    @classmethod
-    def _weigh_a_list_equally(cls, given: Any) -> Any:
-        names = [given] if isinstance(given, str) else given
-        return dict.fromkeys(map(str, names), 1.0) if isinstance(names, list | tuple) else names
-
-    @field_validator("operators")
-    @classmethod
-    def _known_operators(cls, weights: dict[str, float]) -> dict[str, float]:
-        for name in weights:
-            if name not in OPERATORS:
-                raise ValueError(f"unknown operator {name!r}. {suggest(name, OPERATORS)}")
-        if not any(weights.values()):
-            raise ValueError("give at least one operator a weight above 0.")
-        return weights
-
-    @field_validator("keyboard")
-    @classmethod
-    def _known_keyboard(cls, name: str) -> str:
-        if name not in layouts():
-            raise ValueError(f"unknown keyboard {name!r}. {suggest(name, layouts())}")
-        return name
-
-    @field_validator("protect", mode="before")
-    @classmethod
-    def _read_patterns(cls, given: Any) -> Any:
-        # Checked here, since the union would report a bad pattern as "not a string".
-        if isinstance(given, list | tuple):
-            return [
-                Pattern.check(item, "pattern") if isinstance(item, dict) else item for item in given
-            ]
-        return [given]
 
 
 class Step(Settings):
@@ -79,6 +18,7 @@ class Step(Settings):
 
     keyword_ngrams: KeywordNgrams | None = None
     noise: Noise | None = None
+    noisemix: NoiseMix | None = None
 
     @classmethod
     def spell_out(cls, given: Any) -> Any:
@@ -94,10 +34,13 @@ class Step(Settings):
 
     @model_serializer
     def _write_only_that_step(self) -> dict[str, Any]:
-        return dict.fromkeys(self.model_fields_set, self.settings)
+        return {name: getattr(self, name) for name in self.model_fields_set}
 
     @property
-    def settings(self) -> Settings:
-        (name,) = self.model_fields_set
-        settings: Settings = getattr(self, name)
-        return settings
+    def typing(self) -> Noise | NoiseMix | None:
+        """The settings, if this step adds typing noise."""
+        return self.noise or self.noisemix
+
+    @property
+    def needs_keywords(self) -> bool:
+        return bool(self.keyword_ngrams or (self.typing and self.typing.protect_keywords))

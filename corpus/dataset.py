@@ -159,15 +159,15 @@ def inspect_all(files: Sequence[InputFile], reading: Reading) -> list[Source]:
     return sources
 
 
-def with_columns(source: Source) -> Source:
+def with_columns(source: Source, batches: int | None = None) -> Source:
     """Reads a JSON file through, to learn its columns."""
     if source.columns is not None:
         return source
-    return replace(source, columns=source.infer_columns())
+    return replace(source, columns=source.infer_columns(batches))
 
 
-def open_corpus(paths: Sequence[str], reading: Reading, needs_labels: bool = False) -> Corpus:
-    """Local files, without a JVM."""
+def open_corpus(paths: Sequence[str], reading: Reading, batches: int | None = None) -> Corpus:
+    """Local files, without a JVM. Give `batches` if only so many of each file will be read."""
     listing = list_inputs([(LocalStorage(), path) for path in paths], bool(reading.format))
-    sources = [with_columns(source) for source in inspect_all(listing.files, reading)]
-    return Corpus(sources, reading, needs_labels)
+    sources = [with_columns(source, batches) for source in inspect_all(listing.files, reading)]
+    return Corpus(sources, reading, needs_labels=False)

@@ -26,8 +26,12 @@ def parse_plain(lines: list[str]) -> pa.Table:
     return pa.table([[line for line in lines if line.strip()]], schema=PLAIN)
 
 
+def split_labels(line: str) -> tuple[str, list[str]]:
+    """A line's text and its labels, which may stand anywhere in it."""
+    parts = _LABEL.split(line)
+    return "".join(parts[::2]).strip(SEPARATORS), parts[1::2]
+
+
 def parse_fasttext(lines: list[str]) -> pa.Table:
-    """A label may stand anywhere in its line."""
-    parts = [_LABEL.split(line) for line in lines if line.strip()]
-    texts = ["".join(line[::2]).strip(SEPARATORS) for line in parts]
-    return pa.table([texts, [line[1::2] for line in parts]], schema=FASTTEXT)
+    rows = [split_labels(line) for line in lines if line.strip()]
+    return pa.table([[text for text, _ in rows], [labels for _, labels in rows]], schema=FASTTEXT)

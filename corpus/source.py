@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
 from functools import reduce
+from itertools import islice
 from typing import BinaryIO, TextIO
 
 import pyarrow as pa
@@ -47,8 +48,9 @@ class Source:
         except (pa.ArrowInvalid, OSError) as error:
             raise InputError(f"{self.file.path} is not a whole Parquet file: {error}") from None
 
-    def infer_columns(self) -> pa.DataType:
-        found = (json_records.infer(records.objects) for records in self._json_records())
+    def infer_columns(self, batches: int | None = None) -> pa.DataType:
+        read = islice(self._json_records(), batches)
+        found = (json_records.infer(records.objects) for records in read)
         return reduce(merge, found, pa.struct([]))
 
     def _json_records(self) -> Iterator[json_records.Records]:

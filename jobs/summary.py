@@ -11,6 +11,7 @@ from rich.text import Text
 from noisegram.conf.columns import SOURCE, TRAIN, fold
 from noisegram.conf.commands import printable
 from noisegram.conf.recipe import ORIGINAL
+from noisegram.conf.terminal import open_console, print_table
 from noisegram.corpus.manifest import REJECTED
 from noisegram.udfs.model import FittedModel
 from noisegram.udfs.screening import describe_rejects
@@ -21,28 +22,13 @@ NAMES_SHOWN = 5
 EXAMPLE_CHARACTERS = 160
 
 
-def _console() -> Console:
-    console = Console(highlight=False, markup=False, emoji=False)
-    if not console.is_terminal:
-        console.width = 10_000  # A log keeps each line whole.
-    return console
-
-
 def _table(console: Console, *headers: str) -> Table:
     style = box.SIMPLE_HEAD if console.is_terminal else None
     return Table(*map(printable, headers), box=style, pad_edge=False, show_edge=False)
 
 
-def _print(console: Console, table: Table) -> None:
-    if console.is_terminal:
-        console.print(table)
-        return
-    for line in console.render_lines(table, pad=False):
-        console.print("".join(segment.text for segment in line).rstrip())
-
-
 def print_summary(tally: Tally, model: FittedModel, output: str, skipped: Sequence[str]) -> None:
-    console, totals = _console(), tally.totals
+    console, totals = open_console(), tally.totals
     console.print(
         f"Wrote {tally.written.total():,} rows to {printable(output)}", style="bold green"
     )
@@ -51,7 +37,7 @@ def print_summary(tally: Tally, model: FittedModel, output: str, skipped: Sequen
         f"Read {totals['read']:,} rows: {totals['used']:,} used, "
         f"{tally.rejects.total():,} rejected{rejects}.\n"
     )
-    _print(console, _counts(console, tally, model))
+    print_table(console, _counts(console, tally, model))
     copies = sum(count for (_, variant), count in tally.written.items() if variant != ORIGINAL)
     console.print(
         f"\nThe text grew {totals['bytes_out'] / totals['bytes_in']:.1f}x. "
@@ -61,7 +47,7 @@ def print_summary(tally: Tally, model: FittedModel, output: str, skipped: Sequen
         console.print(printable(note), style="yellow")
     for _, versions in tally.examples:
         console.print()
-        _print(console, _example(versions))
+        print_table(console, _example(versions))
 
 
 def _counts(console: Console, tally: Tally, model: FittedModel) -> Table:
@@ -121,10 +107,10 @@ def _example(versions: list[tuple[str, str]]) -> Table:
 
 
 def print_keywords(model: FittedModel, shown: int) -> None:
-    console = _console()
+    console = open_console()
     table = _table(console, "class", "rows", "keywords")
     table.columns[1].justify = "right"
     for label, ranking in model.keywords.items():
         terms = " ".join(term for term, _ in ranking[:shown])
         table.add_row(Text(printable(label), "bold"), f"{model.class_rows[label]:,}", Text(terms))
-    _print(console, table)
+    print_table(console, table)

@@ -46,7 +46,7 @@ KEYS = [
     ["", *(f"AC{column:02}" for column in range(1, 12)), "BKSL"],
     ["", *(f"AB{column:02}" for column in range(1, 11))],
 ]
-LEVELS = {"plain": 0, "shifted": 1}
+PLAIN, SHIFTED, ALT_GR = range(3)
 NO_ENVIRONMENT_NAMES = 2
 
 xkb = ctypes.CDLL("libxkbcommon.so.0")
@@ -63,14 +63,19 @@ def character(keymap: ctypes.c_void_p, key: str, level: int) -> str:
     return typed if typed.isprintable() else " "
 
 
-def read_layout(layout: str, variant: str) -> dict[str, list[str]]:
+def read_layout(layout: str, variant: str) -> dict:
     context = ctypes.c_void_p(xkb.xkb_context_new(NO_ENVIRONMENT_NAMES))
     names = (ctypes.c_char_p * 5)(b"evdev", b"pc105", layout.encode(), variant.encode(), b"")
     keymap = ctypes.c_void_p(xkb.xkb_keymap_new_from_names(context, names, 0))
-    return {
-        name: ["".join(character(keymap, key, level) for key in row).rstrip() for row in KEYS]
-        for name, level in LEVELS.items()
-    }
+
+    def rows(level: int) -> list[str]:
+        return ["".join(character(keymap, key, level) for key in row).rstrip() for row in KEYS]
+
+    keys: dict = {"plain": rows(PLAIN), "shifted": rows(SHIFTED)}
+    if layout == "pl":
+        # Polish is typed on US keys, with AltGr and a letter for that letter with its accent.
+        keys["more_letters"] = "".join(sorted(set("".join(rows(ALT_GR))) & set("ąćęłńóśźż")))
+    return keys
 
 
 def phone(qwerty: dict[str, list[str]]) -> dict[str, list[str]]:

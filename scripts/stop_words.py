@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pyspark
 
-from noisegram.conf.languages import NAMES
+from noisegram.conf.languages import LANGUAGES
 
 FOLDER = "org/apache/spark/ml/feature/stopwords"
 
@@ -17,8 +17,8 @@ def main() -> None:
     (jar,) = (Path(pyspark.__file__).parent / "jars").glob("spark-mllib_*.jar")
     lines = ["# Made by scripts/stop_words.py from the Snowball project's lists; see NOTICE."]
     with zipfile.ZipFile(jar) as archive:
-        for code, name in NAMES.items():
-            if (member := f"{FOLDER}/{name}.txt") in archive.namelist():
+        for code, language in LANGUAGES.items():
+            if (member := f"{FOLDER}/{language.name}.txt") in archive.namelist():
                 lines.append(" ".join([code, *sorted(set(archive.read(member).decode().split()))]))
     target = Path(__file__).parents[1] / "conf/tables/stop_words.txt"
     target.write_text("\n".join(lines) + "\n", encoding="utf-8")

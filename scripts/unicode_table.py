@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 import regex
 
+from noisegram.conf.accents import plain_letters
 from noisegram.conf.characters import PROPERTIES, SCRIPTS
 
 PATTERNS = {
@@ -17,6 +18,7 @@ PATTERNS = {
     "UPPER": r"\p{Lu}",
     "DIGIT": r"\p{N}",
     "PUNCT": r"\p{P}",
+    "ACCENTED": f"[\u0300-\u036f{''.join(plain_letters())}]",
     "LINK_MARK": r"[@:._/＠]",
     "UNSPACED": r"[\p{Han}\p{Hira}\p{Kana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}ー]",
     "JOINS_PREVIOUS": r"[\p{GCB=Extend}\p{GCB=ZWJ}\p{GCB=SpacingMark}\p{GCB=V}\p{GCB=T}]",

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -11,16 +12,14 @@ import pyarrow.compute as pc
 from noisegram.conf.limits import MIB
 from noisegram.conf.recipe import Cleaning, Variant
 from noisegram.udfs.buffers import from_buffers, slices, to_buffers
-from noisegram.udfs.cleaning import cleaner_for
+from noisegram.udfs.cleaning import Cleaner, cleaner_for
 from noisegram.udfs.hashing import U64, hash_texts, streams
 from noisegram.udfs.model import FittedModel
 from noisegram.udfs.ngrams import KeywordSets, append_ngrams
-from noisegram.udfs.noise.step import Noiser
+from noisegram.udfs.noise.step import ATTEMPTS, Noisers, by_language
 from noisegram.udfs.screening import Rows, screen
 
 OUTPUT_BYTES = 64 * MIB
-# The rate's factor on each try at a copy that differs. The last one changes every eligible word.
-BOOSTS = (1, 1, 2, 4, 8, 16, 64, 1e9)
 
 
 @dataclass(frozen=True)
@@ -41,11 +40,13 @@ class Augmenter:
         self.recipe, self.seed, self.threshold = model.recipe, model.seed, model.columns.threshold
         self.keywords = KeywordSets(model.keywords)
         self.noisers = {
-            (variant.name, position): Noiser(step.noise, self.recipe.language)
+            (variant.name, position): Noisers(step.typing)
             for variant in self.recipe.variants
             for position, step in enumerate(variant.steps)
-            if step.noise
+            if step.typing
         }
+        for noisers in self.noisers.values():
+            noisers[self.recipe.language]  # Built now, so that it is checked, and broadcast.
 
     def __call__(self, fields: pa.RecordBatch | pa.Table) -> Iterator[Made]:
         """Works in slices, since the output may be hundreds of times the input."""
@@ -61,10 +62,11 @@ class Augmenter:
         chosen = np.flatnonzero(rows.is_training)
         training = rows.with_text(original).take(chosen)
 
-        copies, repeats = [], 0
+        copies, repeats, texts = [], 0, training.text
         earlier = [hash_texts(training.text)]
         for variant, number in self.recipe.copies:
-            texts, hashes, repeated = self._distinct_copy(training, variant, number, earlier)
+            source = training.with_text(texts) if variant.cumulative and number > 1 else training
+            texts, hashes, repeated = self._distinct_copy(source, variant, number, earlier)
             copies.append(_spread(texts, chosen, len(rows)))
             earlier.append(hashes)
             repeats += repeated
@@ -82,9 +84,9 @@ class Augmenter:
         """Draws again where a copy repeats. Returns the texts, their hashes, and the repeats."""
         pending, pieces = np.arange(len(rows)), list[pa.Array]()
         hashes, places = np.empty(len(rows), U64), pending.copy()
-        for attempt, boost in enumerate(BOOSTS if variant.is_random else BOOSTS[:1]):
+        for attempt in range(len(ATTEMPTS) if variant.is_random else 1):
             places[pending] = sum(len(piece) for piece in pieces) + np.arange(len(pending))
-            texts = self._run(rows.take(pending), variant, f"{number}/{attempt}", boost)
+            texts = self._run(rows.take(pending), variant, number, attempt)
             pieces.append(texts)
             hashes[pending] = drawn = hash_texts(texts)
             is_repeat = np.logical_or.reduce([other[pending] == drawn for other in earlier])
@@ -94,19 +96,35 @@ class Augmenter:
         texts = pa.concat_arrays(pieces).take(places) if len(pieces) > 1 else pieces[0]
         return texts, hashes, len(pending)
 
-    def _run(self, rows: Rows, variant: Variant, draw: str, boost: float) -> pa.Array:
-        texts = rows.text
+    def _run(self, rows: Rows, variant: Variant, number: int, attempt: int) -> pa.Array:
         for position, step in enumerate(variant.steps):
-            if step.keyword_ngrams:
-                clean = self.recipe.clean
-                cleaner = None if clean.write else cleaner_for(clean, self.recipe.language)
+            if settings := step.keyword_ngrams:
                 texts = append_ngrams(
-                    texts, rows.labels, self.keywords, cleaner, step.keyword_ngrams
+                    rows.text, rows.labels, self.keywords, self._matcher(), settings
                 )
             else:
-                drawn = streams(rows.keys, f"{self.seed}/{draw}/{position}/{variant.name}")
-                texts = self.noisers[variant.name, position](texts, drawn, boost)
-        return texts
+                purpose = f"{self.seed}/{number}/{attempt}/{position}/{variant.name}"
+                texts = self._add_noise(
+                    rows, self.noisers[variant.name, position], purpose, attempt
+                )
+            rows = rows.with_text(texts)
+        return rows.text
+
+    def _matcher(self) -> Cleaner | None:
+        """What turns words into terms that keywords can match, if they aren't so already."""
+        clean = self.recipe.clean
+        return None if clean.write else cleaner_for(clean, self.recipe.language)
+
+    def _add_noise(self, rows: Rows, noisers: Noisers, purpose: str, attempt: int) -> pa.Array:
+        def make(language: str, indices: Any) -> pa.Array:
+            some, mark = rows.take(indices), None
+            if noisers.settings.protect_keywords:
+                mark = partial(self.keywords.protect, some.labels, self._matcher())
+            return noisers[language](some.text, streams(some.keys, purpose), attempt, mark)
+
+        if rows.language.null_count == len(rows):
+            return make(self.recipe.language, range(len(rows)))
+        return by_language(rows.language, self.recipe.language, make)
 
 
 def warm_up(model: FittedModel) -> None:

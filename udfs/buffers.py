@@ -5,11 +5,16 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
+from numba import config, types
+from numba.core import cgutils
+from numba.extending import intrinsic
 from numpy.typing import NDArray
 
 from noisegram.udfs.jit import Bytes, Ints, inline
 
 TEXT = pa.large_string()
+_BLOCK_BYTES = 64
+_CHECKS_BOUNDS = bool(config.BOUNDSCHECK)
 
 
 class Buffers(NamedTuple):
@@ -68,10 +73,35 @@ def slices(offsets: Ints, most_bytes: int) -> Iterator[tuple[int, int]]:
         start = end
 
 
+@intrinsic  # type: ignore[untyped-decorator]
+def _memmove(context: Any, target: Any, at: Any, source: Any, start: Any, count: Any) -> Any:
+    """The C library's. On a few bytes, it is several times as fast as a compiled loop."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        to, of = (
+            builder.gep(context.make_array(kind)(context, builder, array).data, [offset])
+            for kind, array, offset in [(target, *values[:2]), (source, *values[2:4])]
+        )
+        cgutils.raw_memmove(builder, to, of, values[4], target.dtype.bitwidth // 8)
+
+    return types.void(target, types.int64, source, types.int64, types.int64), generate
+
+
 @inline
-def copy_bytes(source: Bytes, start: int, end: int, target: Bytes, at: int) -> int:
-    """Returns the position in `target` after the copy."""
-    # Unsigned indexes spare Numba's check for negative ones, so the loop vectorises.
-    for step in range(end - start):
-        target[np.uint64(at + step)] = source[np.uint64(start + step)]
-    return at + end - start
+def copy_span(source: Any, start: int, end: int, target: Any, at: int) -> int:
+    """Returns the position in `target` after the copy. The two may overlap.
+
+    What lies in `target` from that position on may be overwritten: a short span is copied as one
+    whole block, since each branch on its length would be mispredicted.
+    """
+    after = at + end - start
+    if _CHECKS_BOUNDS and not (
+        0 <= start <= end <= len(source) and 0 <= at <= after <= len(target)
+    ):
+        raise IndexError
+    block = _BLOCK_BYTES // source.itemsize
+    if end - start <= block and start + block <= len(source) and at + block <= len(target):
+        _memmove(target, at, source, start, block)
+    else:
+        _memmove(target, at, source, start, end - start)
+    return after

@@ -13,7 +13,7 @@ import simplemma
 import Stemmer
 from simplemma.strategies.dictionaries.dictionary_factory import SUPPORTED_LANGUAGES
 
-from noisegram.conf.languages import NAMES, negations, stop_words
+from noisegram.conf.languages import LANGUAGES, negations, stop_words
 from noisegram.conf.recipe import Cleaning
 from noisegram.conf.shipped import table_rows
 from noisegram.udfs.buffers import TEXT
@@ -52,8 +52,9 @@ class Cleaner:
         self.has_dictionary = language in SUPPORTED_LANGUAGES
         self.lemmatises = settings.lemmatise and self.has_dictionary
         self.lemmatiser = simplemma.Lemmatizer(cache_max_size=0)
-        stems = settings.stem and NAMES[language] in Stemmer.algorithms()
-        self.stemmer = Stemmer.Stemmer(NAMES[language], 0) if stems else None
+        name = LANGUAGES[language].name
+        stems = settings.stem and name in Stemmer.algorithms()
+        self.stemmer = Stemmer.Stemmer(name, 0) if stems else None
         self._cached_terms = lru_cache(CACHED_WORDS)(self.terms)
         self._cached_token_terms = lru_cache(CACHED_WORDS)(self._token_terms)
 

@@ -13,6 +13,7 @@ from numba.extending import register_jitable
 from numpy.typing import NDArray
 
 from noisegram.conf.characters import PROPERTIES
+from noisegram.conf.limits import MAX_REPEAT_NUM
 from noisegram.conf.operators import OPERATORS
 from noisegram.conf.shipped import table_text
 
@@ -27,7 +28,9 @@ _OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 @cache
 def _sources_digest() -> str:
     """Numba checks only a kernel's own file, so an edited callee would run stale."""
-    digest = hashlib.sha256(repr((PROPERTIES, OPERATORS, numba.config.BOUNDSCHECK)).encode())
+    digest = hashlib.sha256(
+        repr((PROPERTIES, OPERATORS, MAX_REPEAT_NUM, numba.config.BOUNDSCHECK)).encode()
+    )
     digest.update(table_text("unicode.tsv").encode())
     for source in sorted(Path(__file__).parent.rglob("*.py")):
         if b"udfs.jit import" in (code := source.read_bytes()):
@@ -45,8 +48,8 @@ def kernel(function: Function) -> Function:
 
 
 def helper(function: Function) -> Function:
-    """A function that kernels call."""
-    return cast(Function, register_jitable(**_OPTIONS)(function))
+    """A function that kernels call. Left unset, `forceinline` would be taken from the caller."""
+    return cast(Function, register_jitable(forceinline=False, **_OPTIONS)(function))
 
 
 def inline(function: Function) -> Function:

@@ -8,11 +8,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from noisegram.conf.steps import KeywordNgrams
-from noisegram.udfs.buffers import TEXT, allocate, as_ints, copy_bytes, from_buffers, to_buffers
+from noisegram.udfs.buffers import TEXT, allocate, as_ints, copy_span, from_buffers, to_buffers
 from noisegram.udfs.cleaning import Cleaner
 from noisegram.udfs.jit import Bytes, Ints, inline, kernel
 from noisegram.udfs.keywords import Ranking
-from noisegram.udfs.words import Words, split_words
+from noisegram.udfs.words import Words, edges_for, find_words, split_words
 
 ABSENT = -1
 
@@ -31,8 +31,17 @@ class KeywordSets:
         self.owners = owners[np.argsort(terms.indices, kind="stable")]
         self.owner_offsets = np.insert(np.cumsum(np.bincount(terms.indices)), 0, 0)
 
-    def mark(self, words: Words, terms: pa.Array, labels: pa.Array) -> Any:
-        """For each word of each row: is one of its terms a keyword of one of the row's classes?"""
+    def mark(self, words: Words, labels: pa.Array, cleaner: Cleaner | None) -> Any:
+        """For each word of each row: is one of its terms a keyword of one of the row's classes?
+
+        `cleaner` is None for text that is already clean.
+        """
+        if cleaner:
+            terms = cleaner.terms_of(words.vocabulary)
+        else:
+            terms = pa.LargeListArray.from_arrays(
+                np.arange(len(words.vocabulary) + 1), words.vocabulary
+            )
         term_ids = pc.index_in(terms.values, self.terms).fill_null(ABSENT)
         class_ids = pc.index_in(labels.values, self.classes).fill_null(ABSENT)
         lists = (words.offsets, words.ids, terms.offsets, term_ids, labels.offsets, class_ids)
@@ -40,6 +49,13 @@ class KeywordSets:
         arguments: list[Any] = [*map(as_ints, (*lists, self.owner_offsets, self.owners)), marks]
         _mark(*arguments)
         return marks
+
+    def protect(
+        self, labels: pa.Array, cleaner: Cleaner | None, texts: pa.Array, mask: Bytes
+    ) -> None:
+        """Covers each keyword in the mask."""
+        buffers, marks = to_buffers(texts), self.mark(split_words(texts), labels, cleaner)
+        _cover(*buffers, marks, edges_for(buffers.offsets), mask)
 
 
 @inline
@@ -76,6 +92,16 @@ def _mark(
 
 
 @kernel
+def _cover(data: Bytes, offsets: Ints, marks: Any, edges: Ints, mask: Bytes) -> None:
+    position = 0
+    for row in range(len(offsets) - 1):
+        for index in range(find_words(data, offsets[row], offsets[row + 1], edges)[0]):
+            for at in range(edges[2 * index], edges[2 * index + 1]):
+                mask[at] |= marks[position]
+            position += 1
+
+
+@kernel
 def _append(
     data: Bytes,
     offsets: Ints,
@@ -90,7 +116,7 @@ def _append(
 ) -> None:
     at = 0
     for row in range(len(offsets) - 1):
-        at = copy_bytes(data, offsets[row], offsets[row + 1], out, at)
+        at = copy_span(data, offsets[row], offsets[row + 1], out, at)
         first, since_keyword = word_offsets[row], n
         for last in range(first, word_offsets[row + 1]):
             since_keyword = 0 if marks[last] else since_keyword + 1
@@ -98,7 +124,7 @@ def _append(
                 for position in range(last - n + 1, last + 1):
                     word, out[at] = word_ids[position], 0x20
                     start, end = spelling_offsets[word], spelling_offsets[word + 1]
-                    at = copy_bytes(spellings, start, end, out, at + 1)
+                    at = copy_span(spellings, start, end, out, at + 1)
         out_offsets[row + 1] = at
 
 
@@ -109,15 +135,9 @@ def append_ngrams(
     cleaner: Cleaner | None,
     settings: KeywordNgrams,
 ) -> pa.Array:
-    """Null where there is nothing to append. `cleaner` is None for text that is already clean."""
+    """Null where there is nothing to append."""
     words = split_words(texts)
-    if cleaner:
-        terms = cleaner.terms_of(words.vocabulary)
-    else:
-        terms = pa.LargeListArray.from_arrays(
-            np.arange(len(words.vocabulary) + 1), words.vocabulary
-        )
-    marks = keywords.mark(words, terms, labels)
+    marks = keywords.mark(words, labels, cleaner)
 
     buffers = to_buffers(texts)
     out = allocate((settings.n + 1) * (buffers.size + len(texts)))

@@ -1,5 +1,6 @@
 """Decides for each input row whether it is usable, and gives it its labels, key and split."""
 
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any
@@ -8,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from noisegram.conf.columns import SPLIT, TRAIN, VALIDATION
+from noisegram.conf.columns import SPLIT, TRAIN, VALIDATION, flag_for
 from noisegram.conf.errors import InputError
 from noisegram.conf.limits import MAX_TEXT_BYTES, MIB
 from noisegram.udfs.buffers import TEXT, as_array, to_buffers
@@ -16,6 +17,8 @@ from noisegram.udfs.hashing import U64, hash_texts, mix
 
 # The field that holds a reason found earlier, by a reader or by --dedupe.
 REASON = "reason"
+# In place of "label", where a row may have none.
+UNLABELLED_TOO = "optional label"
 MALFORMED = "malformed"
 DUPLICATE = "duplicate"
 
@@ -31,6 +34,7 @@ class Rows:
     keys: Any
     split: pa.Array
     reason: pa.Array
+    language: pa.Array  # of the null type, unless a column gives it
 
     def __len__(self) -> int:
         return len(self.text)
@@ -52,10 +56,7 @@ class Rows:
         """Rows by ascending, distinct indices."""
         if len(indices) == len(self):
             return self
-        text, labels, split, reason = (
-            column.take(indices) for column in (self.text, self.labels, self.split, self.reason)
-        )
-        return Rows(text, labels, self.keys[indices], split, reason)
+        return Rows(**{name: column.take(indices) for name, column in vars(self).items()})
 
     def slice(self, start: int, length: int) -> "Rows":
         return self.take(np.arange(start, start + length))
@@ -63,12 +64,15 @@ class Rows:
     def with_text(self, text: pa.Array) -> "Rows":
         return replace(self, text=text)
 
+    def rejects(self) -> Counter[str]:
+        return Counter(self.reason.drop_null().to_pylist())
+
     def training(self) -> "Rows":
         return self.take(np.flatnonzero(self.is_training))
 
 
 def screen(fields: pa.RecordBatch | pa.Table, threshold: float, holdout: float) -> Rows:
-    """`fields` has a column for each role in play: text, label, rating, id, split, reason."""
+    """`fields` has a column for each role in play (see `Columns.choose`), and maybe REASON."""
     given = {name: as_array(fields[name]) for name in fields.schema.names}
     text = _as_text(given["text"])
     if np.diff(to_buffers(text).offsets).max(initial=0) > MAX_TEXT_BYTES:
@@ -80,7 +84,7 @@ def screen(fields: pa.RecordBatch | pa.Table, threshold: float, holdout: float) 
 
     if "rating" in given:
         given["label"] = _label_ratings(given["rating"], threshold)
-    labels = _label_lists(given.get("label", pa.nulls(len(text))))
+    labels = _label_lists(given.get("label", given.get(UNLABELLED_TOO, pa.nulls(len(text)))))
     if "label" in given:
         faults["no_label"] = pc.equal(pc.list_value_length(labels), 0)
     if "id" in given:
@@ -104,7 +108,8 @@ def screen(fields: pa.RecordBatch | pa.Table, threshold: float, holdout: float) 
         reason = pc.coalesce(given[REASON].cast(pa.string()), reason)
     if reason.null_count < len(reason):
         split = pc.if_else(reason.is_null(), split, None)
-    return Rows(text, labels, keys, split, reason)
+    language = _as_text(given["language"]) if "language" in given else pa.nulls(len(text))
+    return Rows(text, labels, keys, split, reason, language)
 
 
 def _as_text(values: pa.Array) -> pa.Array:
@@ -177,5 +182,5 @@ def check_types(roles: dict[str, str], schema: pa.Schema) -> None:
             needed = "strings" if role == "text" else "strings or numbers"
             raise InputError(
                 f"Column {name!r} holds {declared}, but the {role} needs {needed}. "
-                + ("Rename it." if role == SPLIT else f"Name another column with --{role}.")
+                + ("Rename it." if role == SPLIT else f"Name another column with {flag_for(role)}.")
             )

@@ -54,7 +54,7 @@ class Tally:
 def tally(made: Made, recipe: Recipe) -> Tally:
     rows, result = made.rows, Tally()
     is_used = rows.reason.is_null()
-    result.rejects.update(_value_counts(rows.reason))
+    result.rejects.update(rows.rejects())
     result.totals.update(
         read=len(rows),
         used=is_used.true_count,
@@ -92,12 +92,6 @@ def tally(made: Made, recipe: Recipe) -> Tally:
 
 def _sums(groups: Any, counts: Any) -> list[tuple[int, int]]:
     return [(group, int(total)) for group, total in enumerate(np.bincount(groups, counts)) if total]
-
-
-def _value_counts(values: pa.Array) -> dict[str, int]:
-    return {
-        entry["values"]: entry["counts"] for entry in values.drop_null().value_counts().to_pylist()
-    }
 
 
 def _bytes(texts: pa.Array, counted: pa.Array) -> int:

@@ -16,21 +16,23 @@ SCRIPT = 15 << SCRIPT_SHIFT
 UNIT_BITS = SCRIPT_SHIFT + 4
 
 
-def _flag(name: str) -> int:
+def flag(name: str) -> int:
     return 1 << (CODE_BITS + PROPERTIES.index(name))
 
 
-SPACE = _flag("SPACE")
-LETTER = _flag("LETTER")
-UPPER = _flag("UPPER")
-DIGIT = _flag("DIGIT")
-PUNCT = _flag("PUNCT")
-LINK_MARK = _flag("LINK_MARK")
-UNSPACED = _flag("UNSPACED")
-JOINS_PREVIOUS = _flag("JOINS_PREVIOUS")
-JOINS_NEXT = _flag("JOINS_NEXT")
-LINKER = _flag("LINKER")
-REGIONAL = _flag("REGIONAL")
+SPACE = flag("SPACE")
+LETTER = flag("LETTER")
+UPPER = flag("UPPER")
+DIGIT = flag("DIGIT")
+PUNCT = flag("PUNCT")
+ACCENTED = flag("ACCENTED")
+LINK_MARK = flag("LINK_MARK")
+UNSPACED = flag("UNSPACED")
+JOINS_PREVIOUS = flag("JOINS_PREVIOUS")
+JOINS_NEXT = flag("JOINS_NEXT")
+LINKER = flag("LINKER")
+REGIONAL = flag("REGIONAL")
+IN_CLUSTER = JOINS_PREVIOUS | JOINS_NEXT | LINKER | REGIONAL
 
 _CODE_POINTS = 0x110000
 _PAGE_BITS = 7
@@ -41,16 +43,15 @@ def _load_tables() -> tuple[Any, Any, Any, Any]:
     runs = np.loadtxt(table_text("unicode.tsv").splitlines(), np.int64)
     kinds, kind_of_run = np.unique(runs[:, 1:], axis=0, return_inverse=True)
     lengths = np.diff(runs[:, 0], append=_CODE_POINTS)
-    kind_of_code = np.repeat(kind_of_run.ravel().astype(np.uint8), lengths)
+    kind_of_code = np.repeat(kind_of_run.ravel().astype(np.uint16), lengths)
     pages: dict[bytes, int] = {}
     page_numbers = [
         pages.setdefault(page.tobytes(), len(pages))
         for page in kind_of_code.reshape(-1, 1 << _PAGE_BITS)
     ]
-    assert max(len(kinds), len(pages)) <= 256
     return (
-        np.array(page_numbers, np.uint8),
-        np.frombuffer(b"".join(pages), np.uint8),
+        np.array(page_numbers, np.uint16),
+        np.frombuffer(b"".join(pages), np.uint16),
         (kinds[:, 0] << CODE_BITS) | (kinds[:, 1] << SCRIPT_SHIFT),
         kinds[:, 2].copy(),
     )
@@ -71,6 +72,7 @@ def unit_of(code: int) -> int:
 
 
 ASCII_UNITS = np.array([unit_of(code) for code in range(128)])
+SPACE_UNIT = int(ASCII_UNITS[0x20])
 
 
 @helper
@@ -97,11 +99,10 @@ def decode(data: Bytes, at: int, end: int) -> tuple[int, int]:
     if lead < 0x80:
         return ASCII_UNITS[np.uint64(lead)], at + 1
     size = 2 + (lead >= 0xE0) + (lead >= 0xF0)
-    after = min(at + size, end)
     code = lead & (0x7F >> size)
-    for following in range(at + 1, after):
-        code = (code << 6) | (data[np.uint64(following)] & 0x3F)
-    return unit_of(min(code, _CODE_POINTS - 1)), after
+    for step in range(1, 4):  # Always three bytes, since a branch on the size is mispredicted.
+        code = (code << 6) | (data[np.uint64(min(at + step, end - 1))] & 0x3F)
+    return unit_of(min(code >> (6 * (4 - size)), _CODE_POINTS - 1)), min(at + size, end)
 
 
 @inline
@@ -139,14 +140,3 @@ def cluster_end(data: Bytes, first: int, at: int, end: int) -> tuple[int, bool]:
         pending = carried | (unit & (JOINS_NEXT | LINKER)) | (unit & ~pending & REGIONAL)
         at = after
     return at, pending & (JOINS_NEXT | REGIONAL) != 0
-
-
-def cluster_starts(text: str) -> str:
-    """The first character of each cluster: all that the kernels' look-ups see of a word."""
-    data: Any = list(text.encode())
-    at, starts = 0, []
-    while at < len(data):
-        unit, tail = decode(data, at, len(data))
-        starts.append(chr(unit & CODE))
-        at, _ = cluster_end(data, unit, tail, len(data))
-    return "".join(starts)

@@ -35,6 +35,10 @@ def test_a_resolved_recipe_loads_as_itself(name):
         (with_noise("{protect: [{regex: '('}]}"), "is not a regular expression"),
         ("variants: [{name: n, steps: [nois]}]", "Did you mean 'noise'?"),
         ("variants: [{name: n, steps: [{noise: {}, keyword_ngrams: {}}]}]", "holds one step"),
+        (with_noise("{word_sets: [[a b, c]]}"), "must be one word"),
+        (with_noise("{look_alikes: [[rn, m]]}"), "must be one character"),
+        (with_noise("{keyboard: {plain: ['123']}}"), "lower-case letters"),
+        (with_noise("{word_sets: missing.txt}"), "Can't read"),
         ("variants: [{name: original, steps: [noise]}]", "a name of its own"),
         ("variants: [{name: n, copies: 9999, steps: [noise]}]", "less than or equal to 256"),
         ("variants: [{name: n, steps: [keyword_ngrams, keyword_ngrams, keyword_ngrams]}]", "grow"),
@@ -69,3 +73,20 @@ def test_copies_applies_to_random_variants_only():
 def test_an_unknown_name_suggests_the_nearest():
     with pytest.raises(InputError, match="Did you mean 'paper'"):
         load_recipe("papre")
+
+
+def test_files_that_a_recipe_names_become_part_of_it(tmp_path):
+    (tmp_path / "keys.yaml").write_text("plain: [abc, def]")
+    (tmp_path / "words.txt").write_bytes("\ufeffsofa couch\r\n\r\n".encode())
+    resolved = load(
+        tmp_path, with_noise("{keyboard: keys.yaml, word_sets: words.txt}")
+    ).model_dump()
+    step = resolved["variants"][0]["steps"][0]["noise"]
+    assert (step["keyboard"]["plain"], step["word_sets"]) == (("abc", "def"), (("sofa", "couch"),))
+
+
+def test_flags_set_every_noise_step():
+    step = load_recipe("default", rate=0.5, operators="ocr, misspell").variants[1].steps[0].noise
+    assert (step.rate, step.operators) == (0.5, {"ocr": 1, "misspell": 1})
+    with pytest.raises(InputError, match="no `noise` step for --rate"):
+        load_recipe("paper", rate=0.5)

@@ -23,7 +23,7 @@ AWKWARD = [
 texts = st.text() | st.text(AWKWARD, max_size=30)
 seeds = st.integers(0, 2**32)
 CHANGE_SPACES = {"remove_space", "split_word"}
-CHANGE_CASE = {"lowercase", "change_case"}
+CHANGE_CASE = {"lowercase", "change_case", "word_swap", "misspell"}
 MUST_SURVIVE = [
     "https://example.org/a?b=1",
     "https://ja.example.org/東京タワー",

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 import noisegram
 
 pytestmark = pytest.mark.filterwarnings("ignore:Rows left out")
-RECIPES = st.sampled_from(["default", "noise", "paper"])
+RECIPES = st.sampled_from(["default", "noise", "noisemix", "paper"])
 
 
 @given(labelled_rows, RECIPES, st.integers(), st.data())

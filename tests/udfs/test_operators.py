@@ -1,3 +1,5 @@
+import math
+
 import pytest
 
 from noisegram import noise
@@ -21,7 +23,7 @@ OUTCOMES = [
     ("lowercase", "ÉCOLE Дом low", {"école дом low"}),
     ("remove_punct", "“well-made!” ...", {"wellmade ..."}),
     ("word_swap", "(Colour),", {"(Color),"}),
-    ("word_swap", "THEY’RE", {"THEIR", "THERE"}),
+    ("word_swap", "THEY’RE", {"THEIR", "THERE", "THEYRE"}),
     ("word_swap", "percent? and 2", {"%? & two"}),
     ("word_swap", "-2 2.5 $2", {"-2 2.5 $2"}),
     ("char_swap", "1-2 ?", {"1-2 ?"}),
@@ -29,6 +31,20 @@ OUTCOMES = [
     ("remove_space", "is not good", {"is not good"}),
     ("flip_words", "was  beautiful!\nyes", {"beautiful!  was\nyes"}),
     ("flip_words", "again again", {"again again"}),
+    ("misspell", "nn 12", {"nn 12"}),
+    ("misspell", "ванна", {"вана"}),
+    ("two_slips", "cat", {"cat"}),
+    ("split_word", "it's", {"i t's"}),
+    ("change_case", "What", {"what", "WHat", "WHAT"}),
+    ("change_case", "(why)", {"(Why)", "(WHY)"}),
+    ("change_case", "LOUD 今日", {"Loud 今日"}),
+    ("strip_accents", "Crème cafe\u0301 Łódź мой नहीं", {"Creme cafe Lodz мой नहीं"}),
+    ("ocr", "rn", {"m", "ru", "rri"}),
+    ("ocr", "S.", {"5."}),
+    # No edit may make a negation.
+    ("flip_letters", "on", {"on"}),
+    ("remove_letter", "Note,", {"ote,", "Nte,", "Noe,"}),
+    ("split_word", "nothings", {"n othings", "noth ings", "nothi ngs", "nothin gs"}),
 ]
 
 
@@ -43,11 +59,26 @@ def test_every_operator_has_an_example():
 
 def test_key_distances_are_those_of_the_thesis():
     near = layouts()["qwerty"].neighbours(2)["f"]
-    assert near == dict.fromkeys("rdgv", 1) | dict.fromkeys("4etshcb", 2)
+    distances = {key: math.ceil(math.hypot(*offset)) for key, offset in near.items()}
+    assert distances == dict.fromkeys("rdgv", 1) | dict.fromkeys("4etshcb", 2)
 
 
 def test_a_look_alike_replaces_a_dot():
     assert {"game·", "game․"} <= set(noise(["game."] * 2000, 1, ["char_swap"]))
+
+
+@pytest.mark.parametrize(
+    ("word", "misspelt"),
+    [("receive", "recieve"), ("Definitely,", "Definately,"), ("ACCOMMODATE", "ACCOMODATE")],
+)
+def test_well_known_misspellings_are_common_outcomes(word, misspelt):
+    assert noise([word] * 2000, 1, ["misspell"]).count(misspelt) > 40
+
+
+def test_two_slips_is_a_deletion_and_more():
+    noisy = noise(["keyboard"] * 2000, 1, ["two_slips"])
+    assert {len(word) for word in noisy} == {6, 7}
+    assert set(noisy).isdisjoint(noise(["keyboard"] * 2000, 1, ["remove_letter"]))
 
 
 def test_an_added_letter_takes_the_words_case():

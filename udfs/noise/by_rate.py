@@ -2,27 +2,46 @@
 
 from typing import Any
 
-import numpy as np
-
-from noisegram.udfs.buffers import copy_bytes
-from noisegram.udfs.jit import Bytes, Ints, inline, kernel
+from noisegram.udfs.buffers import copy_span
+from noisegram.udfs.hashing import U64
+from noisegram.udfs.jit import Bytes, Ints, helper, inline, kernel
 from noisegram.udfs.noise.dispatch import EDITS_A_PAIR, WORD_SWAP, apply_operator
-from noisegram.udfs.noise.rules import NUMBERS, Rules
-from noisegram.udfs.noise.spans import find_spans, load_partner, load_word
-from noisegram.udfs.noise.word import Word, below, draw, store
+from noisegram.udfs.noise.protection import holds_negation
+from noisegram.udfs.noise.rules import (
+    CERTAIN,
+    NEEDS,
+    NUMBERS,
+    OPERATOR,
+    Rules,
+    choose_unit,
+    extend,
+    find,
+)
+from noisegram.udfs.noise.spans import find_spans, load_partner, load_word, write_edit
+from noisegram.udfs.noise.word import Word, below, draw, load
+from noisegram.udfs.unicode import CODE, CODE_BITS
 
-CERTAIN = 1 << 32
-# More than any one word can grow by.
-HEADROOM = 1 << 16
+NO_OPERATOR = -1
+SECOND_CHANCES = 16
 
 
 @inline
-def _draw_operator(word: Word, rules: Rules, tried: int, weight_left: int) -> int:
-    mark, number = below(word, weight_left), 0
-    for candidate in range(len(rules.weights)):
-        mark -= 0 if (tried >> candidate) & 1 else rules.weights[candidate]
-        number += mark >= 0
-    return number
+def _first_operator(word: Word, rules: Rules) -> int:
+    entry = find(rules, extend(OPERATOR, (word.seen & NEEDS) >> CODE_BITS))
+    return choose_unit(word, rules, entry) & CODE if entry else NO_OPERATOR
+
+
+@helper
+def _next_operator(word: Word, rules: Rules, tried: int) -> int:
+    chosen, total = NO_OPERATOR, 0
+    for number in range(len(rules.weights)):
+        total += 0 if (tried >> number) & 1 else rules.weights[number]
+    mark = below(word, total)
+    for number in range(len(rules.weights)):
+        weight = 0 if (tried >> number) & 1 else rules.weights[number]
+        chosen = number if 0 <= mark < weight else chosen
+        mark -= weight
+    return chosen
 
 
 @inline
@@ -30,26 +49,30 @@ def _edit(
     word: Word, rules: Rules, data: Bytes, mask: Bytes, edges: Ints, index: int, count: int
 ) -> int:
     """Tries operators on span `index` until one changes it. Returns how many spans changed."""
-    start, end = edges[2 * index], edges[2 * index + 1]
+    start, end = edges[U64(2 * index)], edges[U64(2 * index + 1)]
     protection = load_word(word, rules, data, mask, start, end)
-    if protection and (protection != NUMBERS or not rules.weights[WORD_SWAP]):
+    if not protection:
+        number, tried = _first_operator(word, rules), 0
+    elif protection == NUMBERS and rules.weights[WORD_SWAP]:
+        number, tried = WORD_SWAP, -1
+    else:
         return 0
-    tried, weight_left, size = 0, rules.total_weight, word.size
-    while weight_left:
-        number = _draw_operator(word, rules, tried, weight_left)
-        tried, weight_left = tried | (1 << number), weight_left - rules.weights[number]
-        if protection:
-            number, weight_left = WORD_SWAP, 0
-        is_pair = EDITS_A_PAIR[number]
+    second_chances = SECOND_CHANCES
+    while number != NO_OPERATOR:
+        is_pair = EDITS_A_PAIR[U64(number)]
         ready = not is_pair or (
-            index + 1 < count
-            and load_partner(
-                word, rules, data, mask, end, edges[2 * index + 2], edges[2 * index + 3]
-            )
+            index + 1 < count and load_partner(word, rules, data, mask, edges, index)
         )
-        if ready and apply_operator(number, word, rules):
+        changed = ready and apply_operator(number, word, rules)
+        # Making "no" of "on" or "now" would change the label as surely as spoiling a "no".
+        if changed and not holds_negation(word, rules, 0):
             return 2 if is_pair else 1
-        word.size = size
+        if changed or is_pair:
+            load(word, data, start, end)
+        second_chances -= changed
+        if not changed or second_chances < 0:
+            tried |= 1 << number
+            number = _next_operator(word, rules, tried)
     return 0
 
 
@@ -58,7 +81,7 @@ def _select(word: Word, rate: float, count: int, selected: Ints) -> int:
     """Draws for all words first, which avoids a mispredicted branch for each."""
     threshold, found = int(rate * CERTAIN), 0
     for index in range(count):
-        selected[np.uint64(found)] = index
+        selected[U64(found)] = index
         found += draw(word) < threshold
     return found
 
@@ -69,33 +92,36 @@ def add_noise(
     offsets: Ints,
     mask: Bytes,
     streams: Any,
-    rate: float,
+    least_edits: float,
     all_rules: Any,
     words: Any,
     scratch: Ints,
     out: Bytes,
     out_offsets: Ints,
 ) -> bool:
-    """False if `out` is too small."""
+    """`least_edits` raises the rate of a short row until so many are expected in it.
+
+    Returns False if `out` is too small.
+    """
     word, rules = words[0], all_rules[0]
     selected, edges = scratch[: len(scratch) // 4], scratch[len(scratch) // 4 :]
-    # An edit of a pair changes two words. Keeping it this often leaves the share at `rate`.
-    keep_pair = int(CERTAIN / (2 - rate))
-    read, written = offsets[0], 0
+    read, written, last = offsets[0], 0, offsets[-1]
     for row in range(len(streams)):
         word.counter = streams[row]
         count = find_spans(rules, data, offsets[row], offsets[row + 1], edges)
+        rate = rules.rate
+        if least_edits and rate:
+            rate = min(max(rate, least_edits / max(count, 1)), 1.0)
         for position in range(_select(word, rate, count, selected)):
-            index = selected[position]
-            if edges[2 * index] < read:
-                continue
-            changed = _edit(word, rules, data, mask, edges, index, count)
-            if changed == 1 or (changed == 2 and draw(word) < keep_pair):
-                if written + offsets[-1] - read + HEADROOM > len(out):
+            index = selected[U64(position)]
+            start = edges[U64(2 * index)]
+            changed = 0 if start < read else _edit(word, rules, data, mask, edges, index, count)
+            # An edit of a pair changes two words. Keeping it this often leaves the share at `rate`.
+            if changed == 1 or (changed == 2 and draw(word) < CERTAIN / (2 - rate)):
+                written = write_edit(word, data, read, start, last, out, written)
+                if written < 0:
                     return False
-                written = copy_bytes(data, read, edges[2 * index], out, written)
-                written = store(word, data, out, written)
-                read = edges[2 * (index + changed) - 1]
+                read = edges[U64(2 * (index + changed) - 1)]
         out_offsets[row + 1] = written + offsets[row + 1] - read
-    copy_bytes(data, read, offsets[-1], out, written)
+    copy_span(data, read, last, out, written)
     return True

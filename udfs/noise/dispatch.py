@@ -7,7 +7,7 @@ import numpy as np
 
 from noisegram.conf.operators import OPERATORS
 from noisegram.udfs.jit import inline
-from noisegram.udfs.noise import operators
+from noisegram.udfs.noise.operators import forms, pairs, slips, spelling
 from noisegram.udfs.noise.rules import Rules
 from noisegram.udfs.noise.word import Word
 
@@ -20,10 +20,10 @@ def _write_switch() -> Any:
     """Numba can't index a list of functions, so the `if` chain is written from the registry."""
     lines = ["def apply_operator(number, word, rules):"]
     lines += [
-        f"    if number == {number}: return operators.{name}(word, rules)"
+        f"    if number == {number}: return {name}(word, rules)"
         for number, name in enumerate(OPERATORS)
     ]
-    scope = {"operators": operators, "__name__": __name__}
+    scope = vars(forms) | vars(pairs) | vars(slips) | vars(spelling) | {"__name__": __name__}
     exec("\n".join([*lines, "    return False"]), scope)
     return scope["apply_operator"]
 

@@ -1,6 +1,6 @@
 """Marks the bytes that the user's `protect` list covers."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 import pyarrow as pa
@@ -9,7 +9,7 @@ import regex
 from noisegram.conf.errors import InputError
 from noisegram.conf.languages import negations
 from noisegram.conf.limits import PROTECT_SECONDS_PER_TEXT
-from noisegram.conf.steps import Noise, Pattern
+from noisegram.conf.noise import Pattern, Typing
 from noisegram.udfs.buffers import read_only, to_buffers
 from noisegram.udfs.jit import Bytes
 from noisegram.udfs.unicode import UNSPACED, unit_of
@@ -17,7 +17,7 @@ from noisegram.udfs.unicode import UNSPACED, unit_of
 NO_MASK = read_only(np.zeros(0, np.uint8))
 
 
-def compile_patterns(settings: Noise, language: str) -> list[regex.Pattern[str]]:
+def compile_patterns(settings: Typing, language: str) -> list[regex.Pattern[str]]:
     phrases = [item for item in settings.protect if isinstance(item, str)]
     if "negations" not in settings.unprotect:
         # Without spaces, a negation is no word of its own that the kernel could look up.
@@ -43,12 +43,24 @@ def _phrase(phrase: str) -> str:
     return f"(?<!{spaced_letter})" * before + body + f"(?!{spaced_letter})" * after
 
 
-def protected_bytes(texts: pa.Array, patterns: Sequence[regex.Pattern[str]]) -> Bytes:
-    """A byte for each byte of the texts' buffer: 1 where it is protected."""
-    if not patterns:
+def protected_bytes(
+    texts: pa.Array,
+    patterns: Sequence[regex.Pattern[str]],
+    mark: Callable[[pa.Array, Bytes], None] | None,
+) -> Bytes:
+    """A byte for each byte of the texts' buffer: 1 where it is protected. `mark` adds more."""
+    if not patterns and not mark:
         return NO_MASK
+    mask = np.zeros(to_buffers(texts).offsets[-1], np.uint8)
+    if patterns:
+        _mark_matches(texts, patterns, mask)
+    if mark:
+        mark(texts, mask)
+    return read_only(mask)
+
+
+def _mark_matches(texts: pa.Array, patterns: Sequence[regex.Pattern[str]], mask: Bytes) -> None:
     offsets = to_buffers(texts).offsets
-    mask = np.zeros(offsets[-1], np.uint8)
     for offset, text in zip(offsets.tolist(), texts.to_pylist(), strict=False):
         if text and (spans := [span for pattern in patterns for span in _spans(pattern, text)]):
             characters = np.zeros(len(text), np.uint8)
@@ -57,7 +69,6 @@ def protected_bytes(texts: pa.Array, patterns: Sequence[regex.Pattern[str]]) -> 
             encoded = np.frombuffer(text.encode(), np.uint8)
             character_of_byte = np.cumsum(encoded & 0xC0 != 0x80) - 1
             mask[offset : offset + len(encoded)] = characters[character_of_byte]
-    return read_only(mask)
 
 
 def _spans(pattern: regex.Pattern[str], text: str) -> list[tuple[int, int]]:

@@ -16,8 +16,9 @@ from noisegram.udfs.noise.rules import (
     extend,
     extend_folded,
     find,
+    opening,
 )
-from noisegram.udfs.noise.word import Word
+from noisegram.udfs.noise.word import Word, unit_at
 from noisegram.udfs.unicode import CODE, DIGIT, LETTER, LINK_MARK
 
 AT, COLON, DOT, SLASH, UNDERSCORE, APOSTROPHE = b"@:./_'"
@@ -73,13 +74,13 @@ def link_kinds(rules: Rules, data: Bytes, start: int, end: int) -> int:
 
 
 @helper
-def _holds_negation(word: Word, rules: Rules, first: int) -> bool:
+def _finds_negation(word: Word, rules: Rules, first: int) -> bool:
     """Looks at each run of letters, as in "not-so-good", and at each part, as in "n'est"."""
     key = NEGATION
     for index in range(first, word.size):
-        unit = word.units[np.uint64(index)]
+        unit = unit_at(word, index)
         if unit & LETTER:
-            key = extend_folded(key, unit)
+            key = extend_folded(key, word, unit)
         elif key != NEGATION:
             if find(rules, key):
                 return True
@@ -87,16 +88,26 @@ def _holds_negation(word: Word, rules: Rules, first: int) -> bool:
             key = extend(key, APOSTROPHE) if is_apostrophe else NEGATION
             if is_apostrophe and find(rules, key):
                 return True
-    return find(rules, key) != 0
+    return key != NEGATION and find(rules, key) != 0
+
+
+@inline
+def holds_negation(word: Word, rules: Rules, first: int) -> bool:
+    if word.shared & LETTER:
+        # Nearly all plain words are ruled out by their first two letters and their length.
+        sizes = rules.negation_sizes[opening(unit_at(word, 0), unit_at(word, 1))]
+        if (sizes >> min(word.size, 30)) & 1 == 0:
+            return False
+    return rules.protected_kinds & NEGATIONS != 0 and _finds_negation(word, rules, first)
 
 
 @inline
 def protected_as(word: Word, rules: Rules, first: int, data: Bytes, start: int, end: int) -> int:
     """The kinds that protect `data[start:end]`, which the word holds from cluster `first` on."""
     kinds = NUMBERS if word.seen & DIGIT else 0
-    if word.seen & LINK_MARK:
+    if word.seen & LINK_MARK and not word.shared & LETTER:
         kinds |= link_kinds(rules, data, start, end)
-    if _holds_negation(word, rules, first):
+    if holds_negation(word, rules, first):
         kinds |= NEGATIONS
     return int(kinds & rules.protected_kinds)
 

@@ -5,26 +5,49 @@ from typing import Any
 import numpy as np
 
 from noisegram.conf.operators import OPERATORS
-from noisegram.udfs.jit import helper, inline
-from noisegram.udfs.noise.word import TAIL, Word, below
-from noisegram.udfs.unicode import CODE, lower
+from noisegram.udfs.hashing import U64
+from noisegram.udfs.jit import inline
+from noisegram.udfs.noise.word import TAIL, Word, draw, tail_of
+from noisegram.udfs.unicode import ACCENTED, CODE, PUNCT, UPPER, lower
 
 MAX_ENTRIES = 1 << 15
 MAX_CHOICES = 1 << 16
 MAX_POOL = 1 << 17
+# Chances are fractions of this.
+SURE = 1 << 16
+CERTAIN = 1 << 32
+
+# Where in a word an edit happens is weighted by its kind, its place and the letter there.
+EDIT_KINDS = ["deletion", "insertion", "substitution", "transposition"]
+DELETION, INSERTION, SUBSTITUTION, TRANSPOSITION, ANYWHERE = range(5)
+PLACES = ["first", "inner", "last"]
+SITE_LETTERS = 27  # any other, then a to z
 
 RULES = np.dtype(
     [
-        ("weights", np.int64, len(OPERATORS)),
-        ("total_weight", np.int64),
+        ("rate", np.float64),
+        ("weights", np.int64, len(OPERATORS)),  # in `noisemix`, the frequencies
         ("protected_kinds", np.int64),
-        # A hash table, of which `slot_mask + 1` slots are used. An entry is a run of choices, and
-        # a choice is a run of units in the pool.
+        ("as_in_thesis", np.bool_),
+        ("inserts_neighbour", np.int64),
+        ("sites", np.int32, (ANYWHERE + 1, len(PLACES), SITE_LETTERS)),
+        # For each `opening`: a bit for each length that a negation has, with or without a sign.
+        ("negation_sizes", np.int32, 1 << 12),
+        # For `noisemix`: the enabled operators, and the thesis's settings.
+        ("enabled", np.int64, len(OPERATORS)),
+        ("enabled_count", np.int64),
+        ("repeat_num", np.int64, len(OPERATORS)),
+        ("max_perturbation", np.int64),
+        ("min_len", np.int64),
+        # A hash table, of which `slot_mask + 1` slots are used. An entry is a run of choices, drawn
+        # by Walker's alias method, and a choice is a run of units in the pool.
         ("slot_mask", np.int64),
         ("slot_keys", np.int64, 2 * MAX_ENTRIES),
         ("slot_entries", np.int32, 2 * MAX_ENTRIES),
+        ("entry_weights", np.int32, MAX_ENTRIES + 1),
         ("entry_choices", np.int32, MAX_ENTRIES + 2),
-        ("choice_weights", np.int32, MAX_CHOICES),  # a running total within each entry
+        ("choice_chances", np.int32, MAX_CHOICES),
+        ("choice_aliases", np.int32, MAX_CHOICES),
         ("choice_units", np.int32, MAX_CHOICES + 2),
         ("pool", np.int64, MAX_POOL),
     ],
@@ -33,12 +56,18 @@ RULES = np.dtype(
 # A record of the type above.
 Rules = Any
 
+# The flags that an operator may need. The table of first choices is keyed on them.
+NEEDS = UPPER | PUNCT | ACCENTED
+
 # Bits of `protected_kinds`.
 URLS, EMAILS, MENTIONS, NUMBERS, NEGATIONS, LABELS = (1 << bit for bit in range(6))
 
 # The look-up tables. An entry's key is its table's number, extended by each of its characters.
-NEGATION, DOMAIN, ALPHABET, NEIGHBOUR, LOOK_ALIKE, WORD_SET = range(1, 7)
+OPERATOR, NEGATION, DOMAIN, ALPHABET, NEIGHBOUR = range(1, 6)
+LOOK_ALIKE, WORD_SET, PLAIN_LETTER, MISSPELLING, MISREADING = range(6, 11)
 NO_ENTRY = 0
+# In a table of rewrites, this stands for the start or the end of a word.
+EDGE = " "
 
 
 @inline
@@ -48,10 +77,23 @@ def extend(key: int, code: int) -> int:
 
 
 @inline
-def extend_folded(key: int, unit: int) -> int:
+def extend_by_cluster(key: int, word: Word, unit: int) -> int:
+    key = extend(key, unit & CODE)
+    for place in tail_of(unit):
+        key = extend(key, word.tails[place])
+    return key
+
+
+@inline
+def extend_folded(key: int, word: Word, unit: int) -> int:
     """Extends a key without regard to case or the shape of an apostrophe."""
-    code = lower(unit) & CODE
-    return extend(key, 0x27 if code == 0x2019 else code)
+    return extend_by_cluster(key, word, 0x27 if unit & (CODE | TAIL) == 0x2019 else lower(unit))
+
+
+@inline
+def opening(first: int, second: int) -> Any:
+    """Two letters in 12 bits."""
+    return U64((first & 63) << 6 | (second & 63))
 
 
 @inline
@@ -61,9 +103,9 @@ def first_slot(key: int, mask: int) -> int:
 
 @inline
 def find(rules: Rules, key: int) -> int:
-    slot = np.uint64(first_slot(key, rules.slot_mask))
+    slot = U64(first_slot(key, rules.slot_mask))
     while rules.slot_entries[slot] != NO_ENTRY and rules.slot_keys[slot] != key:
-        slot = (slot + np.uint64(1)) & np.uint64(rules.slot_mask)
+        slot = (slot + U64(1)) & U64(rules.slot_mask)
     return int(np.int64(rules.slot_entries[slot]))
 
 
@@ -72,13 +114,19 @@ def find_character(rules: Rules, table: int, unit: int) -> int:
     return NO_ENTRY if unit & TAIL else find(rules, extend(table, unit & CODE))
 
 
-@helper
+@inline
 def choose(word: Word, rules: Rules, entry: int) -> tuple[int, int]:
     """Draws one of an entry's choices by weight. Returns its start and size in the pool."""
-    first, end = rules.entry_choices[entry], rules.entry_choices[entry + 1]
-    mark = below(word, rules.choice_weights[end - 1])
-    choice = np.int64(first)
-    for index in range(first, end):
-        choice += rules.choice_weights[np.uint64(index)] <= mark
-    start = rules.choice_units[choice]
-    return start, rules.choice_units[choice + 1] - start
+    first = rules.entry_choices[U64(entry)]
+    scaled = draw(word) * (rules.entry_choices[U64(entry + 1)] - first)
+    choice = first + (scaled >> 32)
+    alias = rules.choice_aliases[U64(choice)]
+    if (scaled >> 16) & (SURE - 1) >= rules.choice_chances[U64(choice)]:
+        choice = alias
+    start = rules.choice_units[U64(choice)]
+    return start, rules.choice_units[U64(choice + 1)] - start
+
+
+@inline
+def choose_unit(word: Word, rules: Rules, entry: int) -> int:
+    return rules.pool[U64(choose(word, rules, entry)[0])]  # type: ignore[no-any-return]

@@ -1,22 +1,22 @@
 """Finds the spans of a row that noise treats as words, and loads them for editing."""
 
-import numpy as np
-
+from noisegram.udfs.buffers import copy_span
 from noisegram.udfs.jit import Bytes, Ints, helper, inline
 from noisegram.udfs.noise.protection import is_masked, link_kinds, protected_as
 from noisegram.udfs.noise.rules import Rules
-from noisegram.udfs.noise.word import MAX_WORD_BYTES, Word, append, load
+from noisegram.udfs.noise.word import MAX_WORD_BYTES, Word, append, load, store
 from noisegram.udfs.unicode import JOINS_PREVIOUS, LETTER, UNSPACED, cluster_end, decode
-from noisegram.udfs.words import find_words
+from noisegram.udfs.words import edges_for, find_words
 
 PIECE_LETTERS = 2
 UNTOUCHABLE = -1
+# More than any one word can grow by.
+HEADROOM = 1 << 16
 
 
 def scratch_for(offsets: Ints) -> Ints:
     """Room for the longest row: a quarter for chosen spans, the rest for `find_spans`."""
-    longest = int((offsets[1:] - offsets[:-1]).max(initial=0))
-    return np.empty(4 * (longest + 2), np.int64)
+    return edges_for(offsets, 4)
 
 
 @helper
@@ -67,9 +67,10 @@ def load_word(word: Word, rules: Rules, data: Bytes, mask: Bytes, start: int, en
 
 @helper
 def load_partner(
-    word: Word, rules: Rules, data: Bytes, mask: Bytes, gap: int, start: int, end: int
+    word: Word, rules: Rules, data: Bytes, mask: Bytes, edges: Ints, index: int
 ) -> bool:
-    """Adds the next word, if that is unprotected and only plain spaces lie between."""
+    """Adds the word after span `index`, if it is unprotected and only plain spaces lie between."""
+    gap, start, end = edges[2 * index + 1], edges[2 * index + 2], edges[2 * index + 3]
     if start == gap or end - gap > MAX_WORD_BYTES or is_masked(mask, gap, end):
         return False
     for at in range(gap, start):
@@ -79,3 +80,16 @@ def load_partner(
     if decode(data, start, end)[0] & JOINS_PREVIOUS or not append(word, data, gap, end):
         return False
     return protected_as(word, rules, word.second, data, start, end) == 0
+
+
+@inline
+def write_edit(
+    word: Word, data: Bytes, read: int, start: int, end: int, out: Bytes, written: int
+) -> int:
+    """Copies the source from `read` to `start`, then writes the word. Returns where `out` ends.
+
+    Returns -1 if the source, up to `end`, might no longer fit.
+    """
+    if written + end - read + HEADROOM > len(out):
+        return -1
+    return store(word, out, copy_span(data, read, start, out, written))

@@ -4,12 +4,16 @@ from typing import Any
 
 import numpy as np
 
-from noisegram.udfs.buffers import copy_bytes
+from noisegram.conf.limits import MAX_REPEAT_NUM
+from noisegram.conf.operators import OPERATORS
+from noisegram.udfs.buffers import copy_span
 from noisegram.udfs.hashing import U64, mix
 from noisegram.udfs.jit import Bytes, helper, inline
 from noisegram.udfs.unicode import (
+    ACCENTED,
     ASCII_UNITS,
     CODE,
+    IN_CLUSTER,
     JOINS_PREVIOUS,
     PUNCT,
     UNIT_BITS,
@@ -21,9 +25,11 @@ from noisegram.udfs.unicode import (
 # Longer words are left as they are: no one typed them.
 MAX_WORD_BYTES = 1_000
 CAPACITY = 4 * MAX_WORD_BYTES
+# Loops over a word go by whole blocks. Most words are one block, so the loop's end is predicted.
+BLOCK = 8
 
-# A cluster is the unit of its first character. Above that is the place of its other bytes (its
-# tail) in the source, so that an edit can only move, copy or drop the cluster whole.
+# A cluster is the unit of its first character. Above that are the number and the place of its other
+# characters (its tail), so that an edit can only move, copy or drop the cluster whole.
 TAIL_BITS = 12
 TAIL_FIELD = (1 << TAIL_BITS) - 1
 TAIL = TAIL_FIELD << UNIT_BITS
@@ -31,12 +37,16 @@ TAIL = TAIL_FIELD << UNIT_BITS
 WORD = np.dtype(
     [
         ("counter", U64),  # of the random generator
-        ("origin", np.int64),  # where the word starts in the source
         ("size", np.int64),
-        ("seen", np.int64),  # the flags of all its clusters, as loaded
+        ("seen", np.int64),  # flags that some cluster has,
+        ("shared", np.int64),  # and that all but the last have, as in "word" and "word,"
         ("gap", np.int64),  # in a pair of words: where the spaces start,
         ("second", np.int64),  # and where the second word does
-        ("units", np.int64, CAPACITY),
+        ("tails_size", np.int64),
+        ("tries", np.int64, MAX_REPEAT_NUM * len(OPERATORS) + 1),  # in `noisemix`: what to apply
+        ("units", np.int64, CAPACITY + BLOCK),
+        ("marks", np.int64, CAPACITY + BLOCK),  # scratch space for choosing a place
+        ("tails", np.int64, CAPACITY),
     ]
 )
 # A record of the type above. Numba passes it as one pointer.
@@ -55,19 +65,36 @@ def below(word: Word, limit: int) -> int:
     return (draw(word) * limit) >> 32
 
 
+@inline
+def unit_at(word: Word, at: int) -> int:
+    # Unsigned, which spares Numba's check for a negative index.
+    return word.units[U64(at)]  # type: ignore[no-any-return]
+
+
+@inline
+def tail_of(unit: int) -> range:
+    """Where the cluster's other characters are, in `tails`."""
+    start = unit >> (UNIT_BITS + TAIL_BITS)
+    return range(start, start + ((unit >> UNIT_BITS) & TAIL_FIELD))
+
+
 @helper
-def _tail(word: Word, data: Bytes, start: int, end: int) -> int:
+def _add_tail(word: Word, data: Bytes, at: int, end: int) -> int:
     """Equal tails get the same place, so that equal clusters compare equal."""
-    size = end - start
-    for index in range(word.size):
-        tail: int = word.units[index] >> UNIT_BITS
-        if tail & TAIL_FIELD == size:
-            other, same = word.origin + (tail >> TAIL_BITS), 0
-            while same < size and data[other + same] == data[start + same]:
-                same += 1
-            if same == size:
-                return tail << UNIT_BITS
-    return int((size | ((start - word.origin) << TAIL_BITS)) << UNIT_BITS)
+    start, size, tails = word.tails_size, 0, word.tails
+    while at < end:
+        unit, at = decode(data, at, end)
+        tails[start + size] = unit & CODE
+        word.seen |= unit & ACCENTED
+        size += 1
+    for place in range(start + 1):
+        same = 0
+        while same < size and tails[place + same] == tails[start + same]:
+            same += 1
+        if same == size:
+            break
+    word.tails_size = max(start, place + size)
+    return (size | (place << TAIL_BITS)) << UNIT_BITS
 
 
 @helper
@@ -78,61 +105,90 @@ def _append_clusters(word: Word, data: Bytes, at: int, end: int) -> bool:
         at, is_open = cluster_end(data, unit, tail, end)
         closed &= not is_open and unit & JOINS_PREVIOUS == 0
         if at > tail:
-            unit = (unit & ~PUNCT) | _tail(word, data, tail, at)
+            unit = (unit & ~PUNCT) | _add_tail(word, data, tail, at)
         word.units[word.size] = unit
         word.size += 1
         word.seen |= unit
+    word.shared = 0
     return closed
+
+
+@helper
+def _append_any(word: Word, data: Bytes, at: int, end: int) -> bool:
+    start, size, seen, shared, unit = at, word.size, word.seen, word.shared, -1
+    while at < end:
+        shared &= unit
+        unit, at = decode(data, at, end)
+        word.units[U64(size)] = unit
+        size, seen = size + 1, seen | unit
+    if seen & IN_CLUSTER:
+        return _append_clusters(word, data, start, end)
+    word.size, word.seen, word.shared = size, seen, shared
+    return True
 
 
 @inline
 def append(word: Word, data: Bytes, start: int, end: int) -> bool:
     """Adds source text to the word. False if an edit could fuse or split its clusters."""
-    seen, high, size = 0, 0, word.size
-    for step in range(end - start):
-        byte = data[U64(start + step)]
-        unit = ASCII_UNITS[U64(byte & 0x7F)]
-        word.units[U64(size + step)] = unit
-        seen |= unit
-        high |= byte
-    if high & 0x80:
-        return _append_clusters(word, data, start, end)
-    word.size += end - start
-    word.seen |= seen
+    seen, shared, high = word.seen, word.shared, 0
+    for block in range(0, end - start, BLOCK):
+        for step in range(BLOCK):
+            byte = data[U64(min(start + block + step, end - 1))]
+            word.units[U64(word.size + block + step)] = unit = ASCII_UNITS[byte & 0x7F]
+            seen, high = seen | unit, high | byte
+            shared &= unit | -(start + block + step >= end - 1)
+        if high & 0x80:
+            return _append_any(word, data, start, end)
+    word.size, word.seen, word.shared = word.size + end - start, seen, shared
     return True
 
 
 @inline
 def load(word: Word, data: Bytes, start: int, end: int) -> bool:
     """Makes source text the current word. False if it can't be edited safely."""
-    word.origin, word.size, word.seen = start, 0, 0
+    word.size, word.seen, word.shared, word.tails_size = 0, 0, -1, 0
     return end - start <= MAX_WORD_BYTES and append(word, data, start, end)
 
 
-@inline
-def store(word: Word, data: Bytes, out: Bytes, at: int) -> int:
-    """Writes the word, and returns the position after it."""
-    for index in range(word.size):
-        unit = word.units[U64(index)]
-        at = encode(unit & CODE, out, at)
-        if unit & TAIL:
-            tail = unit >> UNIT_BITS
-            start = word.origin + (tail >> TAIL_BITS)
-            at = copy_bytes(data, start, start + (tail & TAIL_FIELD), out, at)
-    return at
+@helper
+def review(word: Word) -> None:
+    """Brings the flags up to date, between two edits of one word."""
+    word.seen, word.shared = 0, 0
+    for at in range(word.size):
+        word.seen |= word.units[at]
 
 
 @helper
+def _store_any(word: Word, out: Bytes, at: int) -> int:
+    for index in range(word.size):
+        unit = unit_at(word, index)
+        at = encode(unit & CODE, out, at)
+        for place in tail_of(unit):
+            at = encode(word.tails[place], out, at)
+    return at
+
+
+@inline
+def store(word: Word, out: Bytes, at: int) -> int:
+    """Writes the word, and returns the position after it."""
+    seen, size = 0, word.size
+    for block in range(0, size, BLOCK):
+        for step in range(BLOCK):
+            unit = unit_at(word, min(block + step, size - 1))
+            out[U64(at + block + step)] = unit & 0x7F
+            seen |= unit
+        if seen & (TAIL | CODE) >= 0x80:
+            return _store_any(word, out, at)
+    return int(at + size)
+
+
+@inline
 def resize(word: Word, at: int, old: int, new: int) -> bool:
     """Makes room for `new` clusters in place of the `old` ones at `at`. False if they don't fit."""
-    shift, units = new - old, word.units
+    shift = new - old
     if word.size + shift > CAPACITY:
         return False
-    moved = word.size - at - old if shift else 0
-    index, step = (word.size - 1, -1) if shift > 0 else (at + old, 1)
-    for _ in range(moved):
-        units[U64(index + shift)] = units[U64(index)]
-        index += step
+    copy_span(word.units, at + old, word.size, word.units, at + new)
     word.size += shift
     return True
 

@@ -1,0 +1,156 @@
+"""`preview`: a few rows and their copies, with each edit highlighted."""
+
+import os
+from collections.abc import Iterator
+from difflib import SequenceMatcher
+from itertools import islice
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import regex
+from rich.table import Table
+from rich.text import Text
+
+from noisegram.conf.commands import printable
+from noisegram.conf.errors import InputError
+from noisegram.conf.flags import InputFlags, RecipeFlags
+from noisegram.conf.loading import load_recipe
+from noisegram.conf.recipe import ORIGINAL, Recipe
+from noisegram.conf.terminal import open_console, print_table
+from noisegram.corpus.dataset import Corpus, open_corpus
+from noisegram.corpus.listing import COMPRESSIONS, EXTENSIONS
+from noisegram.corpus.text import BATCH_ROWS
+from noisegram.udfs.augmenter import Augmenter
+from noisegram.udfs.model import FittedModel
+from noisegram.udfs.screening import check_types, no_usable_rows, screen
+
+SAMPLE_BATCHES = 2
+SAMPLE_ROWS = SAMPLE_BATCHES * BATCH_ROWS
+SHOWN_WORDS = 120
+# How a run of text is shown: its style on a terminal, and its marks anywhere else.
+KEPT, REMOVED, ADDED = (
+    ("", "", ""),
+    ("red strike", "[-", "-]"),
+    ("bold green underline", "{+", "+}"),
+)
+
+
+def print_preview(
+    source: str, input_flags: InputFlags, recipe_flags: RecipeFlags, count: int
+) -> None:
+    console, reading = open_console(), input_flags.reading(keep="")
+    recipe = recipe_flags.load()
+    if _is_a_path(source):
+        corpus = open_corpus([source], reading, SAMPLE_BATCHES)
+        check_types(corpus.roles, corpus.schema)
+        table = _first_rows(corpus)
+        fields = pa.table({role: table[name] for role, name in corpus.roles.items()})
+    else:
+        fields = pa.table({"text": [_as_text(source)]})
+
+    model = FittedModel(recipe=recipe, columns=reading.columns, seed=recipe_flags.seed)
+    if recipe.needs_keywords and not {"label", "rating"} & set(fields.column_names):
+        model = model.model_copy(update={"recipe": _without_keywords(recipe)})
+        console.print(
+            "Without labels there are no keywords, so only noise is shown.\n", style="dim"
+        )
+    rows = screen(fields, reading.columns.threshold, model.recipe.holdout)
+    if not len(chosen := np.flatnonzero(rows.is_training)[:count]):
+        raise no_usable_rows(rows.rejects())
+    if model.recipe.needs_keywords:
+        model = model.fitted_on([rows])
+        console.print(f"Keywords are from {len(fields):,} rows.\n", style="dim")
+
+    table = Table.grid(padding=(0, 2))
+    for made in Augmenter(model)(fields.take(chosen)):
+        for row, original in enumerate(made.original.to_pylist()):
+            if table.rows:
+                table.add_row()
+            if labels := made.rows.labels[row].as_py():
+                table.add_row(Text("label", "dim"), Text(printable(", ".join(labels)), "bold"))
+            table.add_row(
+                Text(ORIGINAL, "dim"), _highlight(original, original, console.is_terminal)
+            )
+            for (variant, number), texts in zip(model.recipe.copies, made.copies, strict=True):
+                if (text := texts[row].as_py()) is not None:
+                    name = variant.name + f" {number}" * (variant.copies > 1)
+                    table.add_row(
+                        Text(printable(name), "dim"),
+                        _highlight(original, text, console.is_terminal),
+                    )
+    print_table(console, table)
+
+
+def _is_a_path(source: str) -> bool:
+    """A mistyped file name should be an error, not a text to add noise to."""
+    ending = source.lower().rpartition(".")[2]
+    looks_like_one = " " not in source and "." in source and ending in EXTENSIONS | COMPRESSIONS
+    return looks_like_one or os.path.exists(source)
+
+
+def _as_text(argument: str) -> pa.Scalar:
+    try:
+        return pa.scalar(argument)
+    except UnicodeError:
+        raise InputError("The text is not valid UTF-8. Check the terminal's encoding.") from None
+
+
+def _first_rows(corpus: Corpus) -> pa.Table:
+    tables, size = [corpus.schema.empty_table()], 0
+    for source in corpus.sources:
+        for table in islice(corpus.tables_of(source), SAMPLE_BATCHES if size < SAMPLE_ROWS else 0):
+            tables.append(table)
+            size += len(table)
+    return pa.concat_tables(tables)
+
+
+def _without_keywords(recipe: Recipe) -> Recipe:
+    variants = [v for v in recipe.variants if not any(step.needs_keywords for step in v.steps)]
+    if not variants:
+        raise InputError("This recipe needs keywords. Preview it on a file with labels.")
+    return load_recipe(recipe.model_copy(update={"variants": tuple(variants)}), holdout=0)
+
+
+def _highlight(old: str, new: str, is_terminal: bool) -> Text:
+    shown = Text()
+    for (style, opening, closing), text in _compare(old, new):
+        if text:
+            shown.append(printable(text if is_terminal else opening + text + closing), style)
+    return shown
+
+
+def _compare(old: str, new: str) -> Iterator[tuple[Any, str]]:
+    """Runs of kept, removed and added text. A long text is shown up to SHOWN_WORDS."""
+    if len(new) > len(old) and new.startswith(old + " "):
+        yield KEPT, _shorten(old)
+        yield ADDED, _shorten(new[len(old) :])
+        return
+    # Past a cut the two no longer line up, so both are compared a little further than is shown.
+    before, after = (
+        regex.findall(r"\s*\S+|\s+", text[: 40 * SHOWN_WORDS])[: 2 * SHOWN_WORDS]
+        for text in (old, new)
+    )
+    for _, i, j, k, m in SequenceMatcher(None, before, after, autojunk=False).get_opcodes():
+        runs = (
+            zip(before[i:j], after[k:m], strict=True)
+            if j - i == m - k
+            else [("".join(before[i:j]), "".join(after[k:m]))]
+        )
+        for index, (first, second) in enumerate(runs):
+            if i + index >= SHOWN_WORDS:
+                yield KEPT, " ..."
+                return
+            yield from _compare_clusters(first, second)
+
+
+def _compare_clusters(old: str, new: str) -> Iterator[tuple[Any, str]]:
+    before, after = regex.findall(r"\X", old), regex.findall(r"\X", new)
+    for change, i, j, k, m in SequenceMatcher(None, before, after, autojunk=False).get_opcodes():
+        yield KEPT if change == "equal" else REMOVED, "".join(before[i:j])
+        yield ADDED, "" if change == "equal" else "".join(after[k:m])
+
+
+def _shorten(text: str) -> str:
+    words = text.split(" ", SHOWN_WORDS)
+    return text if len(words) <= SHOWN_WORDS else " ".join([*words[:-1], "..."])

@@ -1,0 +1,45 @@
+"""Reads the small files that settings come from: recipes, layouts, word lists."""
+
+from collections.abc import Hashable
+from importlib.resources.abc import Traversable
+from typing import Any
+
+import yaml
+
+from noisegram.conf.errors import InputError
+from noisegram.conf.limits import MAX_RECIPE_BYTES
+
+
+class _TextLoader(yaml.BaseLoader):
+    """Leaves every scalar a string for the schema to convert, so `no` and `007` stay text."""
+
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Hashable, Any]:
+        mapping = super().construct_mapping(node, deep)
+        if len(mapping) < len(node.value):
+            raise yaml.MarkedYAMLError(problem="a key is given twice", problem_mark=node.start_mark)
+        return mapping
+
+
+def read_text(file: Traversable) -> str:
+    try:
+        with file.open("rb") as stream:
+            content = stream.read(MAX_RECIPE_BYTES + 1)
+        if len(content) > MAX_RECIPE_BYTES:
+            raise InputError(f"{file} is over the limit of {MAX_RECIPE_BYTES:,} bytes.")
+        return content.decode("utf-8-sig")
+    except OSError as error:
+        raise InputError(f"Can't read {file}: {error.strerror}.") from None
+    except UnicodeError:
+        raise InputError(f"{file} is not UTF-8 text. Save it as UTF-8.") from None
+
+
+def read_yaml(file: Traversable) -> Any:
+    try:
+        return yaml.load(read_text(file), _TextLoader)
+    except yaml.MarkedYAMLError as error:
+        line = error.problem_mark.line + 1 if error.problem_mark else 1
+        raise InputError(f"{file}, line {line}: not valid YAML: {error.problem}.") from None
+    except yaml.YAMLError:
+        raise InputError(f"{file} holds control characters. Save it as UTF-8 text.") from None
+    except RecursionError:
+        raise InputError(f"{file} is nested too deeply to hold settings.") from None
