@@ -172,8 +172,11 @@ def operator_weights(edits: list[Edit], texts: list[str], rate: float) -> dict[s
         noisy = noisegram.noise(texts, rate, weights, seed=seed)
         made = shares(map(finer_kind, find_edits(zip(texts, noisy, strict=True))))
         fitted = dict(sorted(weights.items()))
+        # People also add and replace signs, which no operator does. Spaces make up that share.
+        missing = max(target["punctuation or space"] - made["punctuation or space"], 0)
+        wanted = target | {kind: target[kind] + missing / 2 for kind in ("joining", "splitting")}
         for kind, name in MAKERS.items():
-            weights[name] *= (target[kind] / made.get(kind, target[kind] / 10)) ** 0.7
+            weights[name] *= (wanted[kind] / made.get(kind, wanted[kind] / 10)) ** 0.7
         # Few words of the questions suit these. In other text they would crowd out the rest.
         for name, most in {"remove_punct": 4, "strip_accents": 2}.items():
             weights[name] = min(weights[name], most * weights["remove_letter"])

@@ -32,6 +32,7 @@ def noise_rules(settings: Noise, language: str) -> Any:
     habits, records = json_table("typos"), _shared_rules(settings, language)
     weights = np.array([settings.operators.get(name, 0) for name in OPERATORS])
     records["weights"] = np.ceil(weights / weights.sum() * WEIGHT_SCALE)
+    records["in_use"] = (1 << np.flatnonzero(weights)).sum()
     records["rate"] = settings.rate
     records["inserts_neighbour"] = habits["inserts neighbour"] * rules.SURE
     for kind, name in enumerate(rules.EDIT_KINDS):

@@ -22,7 +22,6 @@ from noisegram.udfs.noise.word import Word, below, draw, load
 from noisegram.udfs.unicode import CODE, CODE_BITS
 
 NO_OPERATOR = -1
-SECOND_CHANCES = 16
 
 
 @inline
@@ -57,7 +56,7 @@ def _edit(
         number, tried = WORD_SWAP, -1
     else:
         return 0
-    second_chances = SECOND_CHANCES
+    second_chances = 4 * (word.size - 2)  # The shortest words have few other outcomes.
     while number != NO_OPERATOR:
         is_pair = EDITS_A_PAIR[U64(number)]
         ready = not is_pair or (
@@ -72,7 +71,7 @@ def _edit(
         second_chances -= changed
         if not changed or second_chances < 0:
             tried |= 1 << number
-            number = _next_operator(word, rules, tried)
+            number = _next_operator(word, rules, tried) if rules.in_use & ~tried else NO_OPERATOR
     return 0
 
 

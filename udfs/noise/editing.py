@@ -37,9 +37,10 @@ def _guess(word: Word, rules: Rules, kind: int) -> int:
             total += _site_weight(word, rules, kind, block + step)
             word.marks[U64(block + step)] = total
     mark = below(word, total)
-    for block in range(0, word.size, BLOCK):
-        for step in range(BLOCK):
-            at += word.marks[U64(block + step)] <= mark
+    for step in range(BLOCK):
+        at += word.marks[step] <= mark
+    while at >= BLOCK and at < word.size and word.marks[U64(at)] <= mark:
+        at += 1
     return at if total else NOWHERE
 
 

@@ -27,6 +27,7 @@ RULES = np.dtype(
     [
         ("rate", np.float64),
         ("weights", np.int64, len(OPERATORS)),  # in `noisemix`, the frequencies
+        ("in_use", np.int64),  # a bit for each operator that has a weight
         ("protected_kinds", np.int64),
         ("as_in_thesis", np.bool_),
         ("inserts_neighbour", np.int64),
