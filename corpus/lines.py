@@ -10,8 +10,8 @@ LABEL_PREFIX = "__label__"
 PLAIN = pa.schema({"text": pa.string()})
 FASTTEXT = pa.schema({"text": pa.string(), LABELS: pa.list_(pa.string())})
 
-# fastText ends a token at these characters only.
-SEPARATORS = " \t\v\f\0"
+# What ends a token in fastText, and the two spaces that get typed for a plain one.
+SEPARATORS = " \t\v\f\0\u00a0\u3000"
 _LABEL = re.compile(
     f"{LABEL_PREFIX}(?<![^{SEPARATORS}]{LABEL_PREFIX})([^{SEPARATORS}]*)[{SEPARATORS}]*"
 )

@@ -22,7 +22,7 @@ UNLABELLED_TOO = "optional label"
 MALFORMED = "malformed"
 DUPLICATE = "duplicate"
 
-_NUMBER = r"^[+-]?(\d+\.?\d*|\.\d+)$"
+_NUMBER = r"^[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d{1,2})?$"
 
 
 @dataclass(frozen=True)
@@ -125,9 +125,11 @@ def _is_blank(texts: pa.Array) -> pa.Array:
 
 
 def _label_ratings(ratings: pa.Array, threshold: float) -> pa.Array:
-    written = pc.replace_substring(pc.utf8_trim_whitespace(_as_text(ratings)), ",", ".")
+    ratings = _as_text(ratings).dictionary_encode()
+    written = pc.utf8_trim_whitespace(pc.utf8_normalize(ratings.dictionary, "NFKC"))
+    written = pc.replace_substring(written, ",", ".")
     stars = pc.if_else(pc.match_substring_regex(written, _NUMBER), written, None).cast(pa.float64())
-    return pc.if_else(pc.greater_equal(stars, threshold), "positive", "negative")
+    return pc.if_else(pc.greater_equal(stars, threshold), "positive", "negative").take(ratings.indices)
 
 
 def _label_lists(labels: pa.Array) -> pa.Array:

@@ -23,9 +23,9 @@ def test_reasons():
 
 
 def test_ratings():
-    ratings = ["4", "4.0", "4,5", " 3 ", "2,9", "1", "n/a", "", None, "nan"]
+    ratings = ["4", "4.0", "4,5", " 3 ", "5E+00", "５", "2,9", "1", "n/a", "", None, "nan"]
     rows = screened(text=["x"] * len(ratings), rating=ratings)
-    assert rows.labels.to_pylist() == [["positive"]] * 4 + [["negative"]] * 2 + [[]] * 4
+    assert rows.labels.to_pylist() == [["positive"]] * 6 + [["negative"]] * 2 + [[]] * 4
     assert screened(threshold=4.5, text=["x"], rating=[4.0]).labels.to_pylist() == [["negative"]]
 
 
