@@ -32,7 +32,10 @@ _SCHEME = re.compile(r"[a-zA-Z][a-zA-Z0-9+.-]+:/")
 # What Spark reports when the fault is the user's, and the message for it.
 _USER_FAULTS = {
     r"noisegram\.conf\.errors\.InputError: (.*)": "{}",
-    r"Could not parse Master URL: (.*)": "--master {} is no master. Try local[2], yarn or spark://host:7077.",
+    r"(Could not parse Master URL|Master must either be|Invalid master URL)": (
+        "Spark doesn't know that --master. Try local[2], yarn or spark://host:7077."
+    ),
+    r"Invalid maximum heap size: -Xmx(.*)": "spark.driver.memory should be a size such as 4g, not {}.",
     r'No FileSystem for scheme ("\w+")': "Spark has no file system for {} paths. For S3, write s3a://.",
     r"ClassNotFoundException: Class (org\.apache\.hadoop\.fs\S+)": (
         "Spark lacks the jar with {}. Add it with --conf spark.jars.packages=..., such as "

@@ -129,7 +129,9 @@ def _label_ratings(ratings: pa.Array, threshold: float) -> pa.Array:
     written = pc.utf8_trim_whitespace(pc.utf8_normalize(ratings.dictionary, "NFKC"))
     written = pc.replace_substring(written, ",", ".")
     stars = pc.if_else(pc.match_substring_regex(written, _NUMBER), written, None).cast(pa.float64())
-    return pc.if_else(pc.greater_equal(stars, threshold), "positive", "negative").take(ratings.indices)
+    return pc.if_else(pc.greater_equal(stars, threshold), "positive", "negative").take(
+        ratings.indices
+    )
 
 
 def _label_lists(labels: pa.Array) -> pa.Array:

@@ -58,9 +58,7 @@ def test_a_broken_array_names_its_line(tmp_path):
 
 
 def test_fasttext_labels_may_stand_anywhere(tmp_path):
-    content = (
-        "__label__a __label__b Two  spaces\r\n\r\nMid __label__c\u00a0line\r\n__label__d\tx__label__y"
-    )
+    content = "__label__a __label__b Two  spaces\r\n\r\nMid __label__c\u00a0line\r\n__label__d\tx__label__y"
     assert read(tmp_path, "in.txt", content) == [
         {"text": "Two  spaces", "labels": ["a", "b"]},
         {"text": "Mid line", "labels": ["c"]},
