@@ -11,7 +11,7 @@ from noisegram.conf.columns import REJECT_REASON, SPLIT
 from noisegram.conf.errors import InputError
 from noisegram.udfs.assembly import assemble
 from noisegram.udfs.augmenter import Augmenter
-from noisegram.udfs.buffers import TEXT
+from noisegram.udfs.buffers import TEXT, to_series
 from noisegram.udfs.model import FittedModel
 from noisegram.udfs.screening import check_types, describe_rejects, screen
 
@@ -116,8 +116,7 @@ class PandasBackend(ArrowBackend):
         if dropped:
             result = result.drop(columns=dropped)
         for name, values in columns.items():
-            series = values.to_pandas()
-            if name == self.roles["text"] and result[own_names[name]].dtype != "category":
-                series = series.astype(result[own_names[name]].dtype)
-            result[own_names.get(name, name)] = series
+            own = own_names.get(name, name)
+            is_text = name == self.roles["text"]
+            result[own] = to_series(values, result[own].dtype) if is_text else values.to_pandas()
         return result

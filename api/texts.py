@@ -12,7 +12,7 @@ import regex
 from noisegram.conf.errors import InputError
 from noisegram.conf.languages import language_code
 from noisegram.conf.noise import Noise
-from noisegram.udfs.buffers import TEXT, as_array
+from noisegram.udfs.buffers import TEXT, as_array, to_series
 from noisegram.udfs.hashing import U64, hash_texts, mix, streams
 from noisegram.udfs.noise.step import Noisers, by_language
 
@@ -110,8 +110,7 @@ def _like(texts: Any, noisy: pa.Array) -> Any:
     if isinstance(texts, np.ndarray):
         return noisy.to_numpy(zero_copy_only=False)
     if hasattr(texts, "iloc"):
-        series = noisy.to_pandas().set_axis(texts.index).rename(texts.name)
-        return series if texts.dtype == "category" else series.astype(texts.dtype)
+        return to_series(noisy, texts.dtype).set_axis(texts.index).rename(texts.name)
     if texts.type in (pa.string(), pa.string_view()):
         noisy = noisy.cast(texts.type)
     return pa.chunked_array([noisy]) if isinstance(texts, pa.ChunkedArray) else noisy

@@ -24,7 +24,7 @@ def run_commands(*commands: Callable[..., None]) -> None:
     for command in commands:
         app.command()(with_flags(command))
     # A scheduler's stop then cleans up as Ctrl-C does.
-    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         app()
     except (InputError, RunError, OSError) as error:

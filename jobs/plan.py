@@ -4,9 +4,9 @@ Local input is checked before Spark starts, so that a mistake costs a second and
 """
 
 import os
-import threading
 from collections import Counter
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import dataclass
 
 import pyarrow as pa
@@ -60,14 +60,12 @@ def make_plan(
 
     needs_labels = model.recipe.needs_keywords or not destination
     corpus = _open(listing, reading, needs_labels, launcher, progress)
-    # While the JVM starts, so that the workers find the kernels compiled.
-    compiling = threading.Thread(target=warm_up, args=[model], daemon=True)
-    compiling.start()
-    frame = read_corpus(launcher.spark, corpus, reading.where)
-    compiling.join(0.5)
-    if compiling.is_alive():
-        progress.stage("Compiling, on first use only")
-        compiling.join()
+    with ThreadPoolExecutor(1) as background:
+        # While the JVM starts, so that the workers on this machine find the kernels compiled.
+        compiling = [background.submit(warm_up, model)] if launcher.is_local else []
+        frame = read_corpus(launcher.spark, corpus, reading.where)
+        if wait(compiling, timeout=0.5).not_done:
+            progress.stage("Compiling, on first use only")
     if job_flags.dedupe:
         frame = mark_duplicates(frame, corpus.roles, model)
     return Plan(model, listing, corpus.roles, frame)
@@ -92,15 +90,15 @@ def _open(
 
 
 def _check_first_rows(corpus: Corpus, reading: Reading) -> None:
-    """Reads until a usable row turns up. A small file is read whole, and so checked whole."""
+    """Reads until a usable row turns up, which also finds the faults of a small file."""
     rejects: Counter[str] = Counter()
     size = 0
     for table in corpus.tables():
         given = {role: table[name] for role, name in corpus.roles.items()}
         given[REASON] = pc.if_else(table[UNPARSED].is_valid(), MALFORMED, None)
-        reasons = screen(pa.table(given), reading.columns.threshold, 0).reason
+        rows = screen(pa.table(given), reading.columns.threshold, 0)
         size += table.nbytes
-        if reasons.null_count or size > DRIVER_BYTES:
+        if rows.reason.null_count or size > DRIVER_BYTES:
             return
-        rejects.update(reasons.to_pylist())
+        rejects.update(rows.rejects())
     raise no_usable_rows(rejects)

@@ -3,9 +3,11 @@
 import logging
 import os
 import re
+import signal
 import sys
 import tempfile
 import time
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import cached_property
@@ -117,16 +119,27 @@ class Launcher:
 
     @cached_property
     def spark(self) -> SparkSession:
-        # pyspark would print each failed query as JSON, beside our own message.
+        # py4j and pyspark would print each failure again, beside our own message.
+        logging.getLogger().addHandler(logging.NullHandler())
         for logger in ("DataFrameQueryContextLogger", "SQLQueryContextLogger"):
             logging.getLogger(logger).disabled = True
+        # The parts of pyspark that we use work with pandas 3.
+        warnings.filterwarnings("ignore", "PySpark does not yet fully support pandas")
         spark = SparkSession.getActiveSession()
         if not spark:
             spark = self._owned = SparkSession(self._join() if is_submitted() else self._launch())
+            # pyspark's own handler calls the JVM on the connection that it has just interrupted.
+            signal.signal(signal.SIGINT, signal.default_int_handler)
         for key, value in REQUIRED.items():
             spark.conf.set(key, value)
         self._progress.watch(spark.sparkContext)
         return spark
+
+    @property
+    def is_local(self) -> bool:
+        """Known before our own JVM starts."""
+        own = self._settings.get("spark.master", "local")
+        return (self.spark.sparkContext.master if is_submitted() else own).startswith("local")
 
     def _join(self) -> SparkContext:
         """spark-submit has started the JVM, and its settings win."""
@@ -141,7 +154,7 @@ class Launcher:
         check_java()
         self._progress.stage("Starting Spark")
         settings = DEFAULTS | self._settings
-        if settings.get("spark.master", "local").startswith("local"):
+        if self.is_local:
             settings = sized_for(machine_memory()) | LOCAL | settings
             os.environ.setdefault("SPARK_LOCAL_IP", LOOPBACK)
             os.environ["PYSPARK_PYTHON"] = sys.executable

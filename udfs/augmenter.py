@@ -16,7 +16,7 @@ from noisegram.udfs.cleaning import Cleaner, cleaner_for
 from noisegram.udfs.hashing import U64, hash_texts, streams
 from noisegram.udfs.model import FittedModel
 from noisegram.udfs.ngrams import KeywordSets, append_ngrams
-from noisegram.udfs.noise.step import ATTEMPTS, Noisers, by_language
+from noisegram.udfs.noise.step import ATTEMPTS, Noisers, by_language, noisers_for
 from noisegram.udfs.screening import Rows, screen
 
 OUTPUT_BYTES = 64 * MIB
@@ -40,7 +40,7 @@ class Augmenter:
         self.recipe, self.seed, self.threshold = model.recipe, model.seed, model.columns.threshold
         self.keywords = KeywordSets(model.keywords)
         self.noisers = {
-            (variant.name, position): Noisers(step.typing)
+            (variant.name, position): noisers_for(step.typing)
             for variant in self.recipe.variants
             for position, step in enumerate(variant.steps)
             if step.typing

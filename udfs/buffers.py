@@ -58,6 +58,15 @@ def from_buffers(data: Bytes, offsets: Ints, valid: pa.Array | None = None) -> p
     return pa.Array.from_buffers(TEXT, len(offsets) - 1, buffers)
 
 
+def to_series(texts: pa.Array | pa.ChunkedArray, dtype: Any) -> Any:
+    """A pandas Series of the type that the texts came in. Categories don't outlast new texts."""
+    import pandas as pd
+
+    if pd.api.types.is_object_dtype(dtype):
+        return pd.Series(texts.to_numpy(zero_copy_only=False), dtype=object)
+    return texts.to_pandas() if dtype == "category" else texts.to_pandas().astype(dtype)
+
+
 def allocate(size: int) -> Bytes:
     """Arrow's pool reuses pages, where NumPy would fault fresh ones in for every batch."""
     return np.frombuffer(pa.allocate_buffer(size), np.uint8)

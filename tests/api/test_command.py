@@ -1,6 +1,8 @@
 """The command as users start it, in a process of its own."""
 
+import subprocess
 import sys
+import time
 
 import pytest
 from helpers import BIN, ROOT, SAMPLE, output_rows, run_program, snapshot
@@ -88,3 +90,16 @@ def test_local_mode_and_spark_submit_give_the_same_rows(tmp_path):
     (log,) = tmp_path.glob("local-*")
     settings = ['app.name":"theirs', 'master":"local[2]', 'driver.bindAddress":"127.0.0.1']
     assert all(f'"spark.{setting}"' in log.read_text() for setting in settings)
+
+
+def test_a_stopped_run_ends_quietly_and_leaves_nothing(tmp_path):
+    """A scheduler's SIGTERM and Ctrl-C take the same path."""
+    (tmp_path / "in.txt").write_text("plenty of longer words give plenty of edits\n" * 200_000)
+    command = [COMMAND, "augment", "in.txt", "--recipe", "noise", "--copies", "99", "-o", "out"]
+    with subprocess.Popen(command, cwd=tmp_path, stderr=subprocess.PIPE, text=True) as run:
+        while not list(tmp_path.glob(".out*/_temporary")) and run.poll() is None:
+            time.sleep(0.1)
+        run.terminate()
+        assert "Traceback" not in run.stderr.read()
+        assert run.wait() == 130
+    assert [path.name for path in tmp_path.iterdir()] == ["in.txt"]

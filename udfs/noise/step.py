@@ -1,6 +1,7 @@
 """The `noise` and `noisemix` steps on an Arrow column."""
 
 from collections.abc import Callable
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -67,6 +68,16 @@ class Noisers(dict[str, Noiser]):
 
     def __missing__(self, language: str) -> Noiser:
         return self.setdefault(language, Noiser(self.settings, language))
+
+
+def noisers_for(settings: Noise | NoiseMix) -> Noisers:
+    """Building the tables takes longer than a small table's noise, so equal settings share them."""
+    return _shared_noisers(type(settings), settings.model_dump_json())
+
+
+@lru_cache(maxsize=16)
+def _shared_noisers(kind: type[Noise | NoiseMix], settings: str) -> Noisers:
+    return Noisers(kind.model_validate_json(settings))
 
 
 def by_language(names: pa.Array, default: str, make: Callable[[str, Any], pa.Array]) -> pa.Array:

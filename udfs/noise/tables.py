@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from functools import cache
 from typing import Any
 
 from noisegram.conf.accents import plain_letters
@@ -11,9 +12,10 @@ from noisegram.conf.noise import Typing
 from noisegram.conf.shipped import table_rows
 from noisegram.udfs.noise import rules
 from noisegram.udfs.noise.lexicon import Entry
-from noisegram.udfs.unicode import LETTER, SCRIPT, SCRIPT_SHIFT, unit_of
+from noisegram.udfs.unicode import SCRIPT, SCRIPT_SHIFT, unit_of
 
 
+@cache
 def _script(character: str) -> int:
     return (unit_of(ord(character)) & SCRIPT) >> SCRIPT_SHIFT
 
@@ -61,9 +63,7 @@ class Tables:
         for script, layout in self.layouts.items():
             found = {}
             for letter, near in layout.neighbours(self.settings.margin).items():
-                keys = [
-                    key for key in near if not unit_of(ord(key)) & LETTER or _script(key) == script
-                ]
+                keys = [key for key in near if not key.isalpha() or _script(key) == script]
                 if keys and _script(letter) == script:
                     found[letter] = {key: weights.get(key_kind(key, near[key]), 1) for key in keys}
             # A letter with an accent is typed on the plain letter's key.
