@@ -42,6 +42,7 @@ bench: setup
 		-r benchmarks/requirements.txt
 	PYTHONPATH=build/peers $(BIN)/python benchmarks/noise_speed.py $(DATA)
 	PYTHONPATH=build/peers $(BIN)/python benchmarks/realism.py $(DATA)
+	$(BIN)/python benchmarks/job_speed.py $(DATA)
 
 # Pins the development environment again, from an empty one.
 lock:

@@ -7,6 +7,7 @@ import os
 import statistics
 import sys
 import time
+from collections import Counter
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -19,22 +20,22 @@ import noisegram
 
 RATE = 0.3
 ROUNDS = 7
-# Our operator, and fast-aug's for the same edit.
+# Our operators, and fast-aug's for the same edit. It has no mix, so that meets its fastest edit.
 EDITS = {
-    "substitute": ("typo_qwerty", partial(fast_aug.CharsRandomSubstituteAugmenter, locale="en")),
-    "delete": ("remove_letter", fast_aug.CharsRandomDeleteAugmenter),
-    "insert": ("add_letter", partial(fast_aug.CharsRandomInsertAugmenter, locale="en")),
-    "swap": ("flip_letters", fast_aug.CharsRandomSwapAugmenter),
+    "substitute": (["typo_qwerty"], partial(fast_aug.CharsRandomSubstituteAugmenter, locale="en")),
+    "delete": (["remove_letter"], fast_aug.CharsRandomDeleteAugmenter),
+    "insert": (["add_letter"], partial(fast_aug.CharsRandomInsertAugmenter, locale="en")),
+    "swap": (["flip_letters"], fast_aug.CharsRandomSwapAugmenter),
+    "default mix": (None, fast_aug.CharsRandomDeleteAugmenter),
 }
 
 
 def changed_share(texts: list[str], noisy: list[str]) -> float:
-    """Over the texts that kept their number of words, so that words can be paired."""
-    split = ((before.split(), after.split()) for before, after in zip(texts, noisy, strict=True))
+    """The share of words that are no longer in their text."""
     pairs = [
-        pair for old, new in split if len(old) == len(new) for pair in zip(old, new, strict=True)
+        (Counter(old.split()), Counter(new.split())) for old, new in zip(texts, noisy, strict=True)
     ]
-    return sum(old != new for old, new in pairs) / len(pairs)
+    return sum((old - new).total() for old, new in pairs) / sum(old.total() for old, _ in pairs)
 
 
 def at_share(make: Callable[[float], list[str]], texts: list[str]) -> tuple[float, float]:
@@ -59,16 +60,16 @@ def median_seconds(runs: dict[str, Callable[[], object]]) -> dict[str, float]:
 
 
 def compare(name: str, texts: list[str], edit: str) -> None:
-    operator, peer = EDITS[edit]
+    operators, peer = EDITS[edit]
     # One edit a word, as we make. fast-aug counts a swap as two characters.
     characters = (0.01, 2, 2) if edit == "swap" else (0.01, 1, 1)
     sample, array = texts[:: max(len(texts) // 1000, 1)], pa.array(texts)
-    rate, ours = at_share(lambda rate: noisegram.noise(sample, rate, [operator]), sample)
+    rate, ours = at_share(lambda rate: noisegram.noise(sample, rate, operators), sample)
     setting, theirs = at_share(lambda p: peer(p, characters).augment_batch(sample), sample)
     seconds = median_seconds(
         {
-            "arrow": partial(noisegram.noise, array, rate, [operator]),
-            "list": partial(noisegram.noise, texts, rate, [operator]),
+            "arrow": partial(noisegram.noise, array, rate, operators),
+            "list": partial(noisegram.noise, texts, rate, operators),
             "peer": partial(peer(setting, characters).augment_batch, texts),
         }
     )

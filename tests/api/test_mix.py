@@ -145,3 +145,10 @@ def test_bad_input_changes_nothing(cli, tmp_path, arguments, message):
     assert status == 2
     assert message in err
     assert snapshot(tmp_path) == before
+
+
+def test_repeated_edits_never_empty_a_word(cli, tmp_path):
+    often = {"FREQUENCY": 1, "REPEAT_NUM": 10}
+    word = {"MAX_PERTURBATION": 9, "MIN_LEN": 0, "SPLIT_WORD": often}
+    flags = only(tmp_path, typo_qwerty=often, remove_punct=often, remove_letter=often, word=word)
+    assert all(mixed(cli, tmp_path, "pp\t" * 5000, *flags).replace(" ", "").split("\t")[:-1])

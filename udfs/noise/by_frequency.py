@@ -8,6 +8,7 @@ from noisegram.udfs.noise.dispatch import EDITS_A_PAIR, WORD_SWAP, apply_operato
 from noisegram.udfs.noise.rules import NUMBERS, Rules
 from noisegram.udfs.noise.spans import find_spans, load_partner, load_word, write_edit
 from noisegram.udfs.noise.word import Word, below, draw, review
+from noisegram.udfs.unicode import SPACE
 
 UNPLANNED, PARTNER = -1, -2
 PLACES_TRIED = 4
@@ -61,6 +62,8 @@ def _edit(
         if is_allowed and apply_operator(number, word, rules):
             changed = True
             review(word)
+            if word.seen & SPACE:  # It is two words now, and another edit could empty one.
+                break
     return changed
 
 
