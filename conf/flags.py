@@ -41,8 +41,9 @@ class InputFlags:
         None
     )
     format: Annotated[
-        str | None, _input("NAME", "parquet, jsonl, json, csv, tsv, fasttext or lines.")
+        str | None, _input("NAME", "parquet, jsonl, json, csv, tsv, xlsx, fasttext or lines.")
     ] = None
+    sheet: Annotated[str | None, _input("NAME", "The sheet of a workbook.")] = None
     encoding: Annotated[str, _input("NAME", "The files' encoding. Default: utf-8.")] = "utf-8"
 
     def reading(self, keep: str | None = None, where: str | None = None) -> "Reading":
@@ -52,7 +53,9 @@ class InputFlags:
         roles = {name: getattr(self, name) for name in Columns.model_fields}
         kept = None if keep is None else _names(keep)
         columns = Columns.check(roles, "Bad setting")
-        return Reading(columns, self.format, self.encoding, _names(self.columns or ""), kept, where)
+        return Reading(
+            columns, self.format, self.encoding, _names(self.columns or ""), kept, where, self.sheet
+        )
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from noisegram.conf.columns import Columns
 from noisegram.conf.errors import InputError, suggest
 
-FORMATS = ["parquet", "jsonl", "json", "csv", "tsv", "fasttext", "lines"]
+FORMATS = ["parquet", "jsonl", "json", "csv", "tsv", "xlsx", "fasttext", "lines"]
 
 
 @dataclass(frozen=True)
@@ -16,6 +16,7 @@ class Reading:
     names: tuple[str, ...] = ()  # of the columns, where a file has no header
     keep: tuple[str, ...] | None = None
     where: str | None = None
+    sheet: str | None = None
 
     def __post_init__(self) -> None:
         if self.format and self.format not in FORMATS:

@@ -40,7 +40,7 @@ def find_dialect(
         (len(wanted & set(map(fold, row))), -line, delimiter, row)
         for delimiter, rows in parses.items()
         for line, row in rows[:LINES_ABOVE_HEADER]
-        if fold(columns.text) in map(fold, row)
+        if fold(columns.text) in map(fold, row) and not _is_data(row, rows[0][1], wanted)
     ]
     if not headers:
         row = max((rows[0][1] for rows in parses.values()), key=len)
@@ -57,6 +57,12 @@ def find_dialect(
     names = tuple(name.strip() or f"_c{index}" for index, name in enumerate(header[:width]))
     is_padded = width > 1 and all(name.startswith(" ") for name in header[1:width])
     return Dialect(delimiter, names, -minus_line, is_padded)
+
+
+def _is_data(row: list[str], first: list[str], wanted: set[str]) -> bool:
+    """In a file without a header, a row may hold the word "text". No title is as wide as it."""
+    widths = [sum(map(bool, cells)) for cells in (first, row)]
+    return row is not first and widths[0] >= widths[1] > 1 == len(wanted & set(map(fold, row)))
 
 
 def is_header(line: str, columns: Columns) -> bool:

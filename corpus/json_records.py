@@ -3,7 +3,7 @@
 Arrow's own reader turns date-like strings into timestamps, and stops at the first bad line.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import reduce
 from typing import Any, NamedTuple, TextIO
 
@@ -26,7 +26,25 @@ class Records(NamedTuple):
     unparsed: list[str | None]
 
 
-def parse_lines(lines: list[str]) -> Records:
+def _lift(record: dict[str, Any], name: str) -> None:
+    """Moves a field such as `review.text` out to a column of that name."""
+    outer, _, rest = name.partition(".")
+    if name not in record and isinstance(inner := record.get(outer), dict):
+        _lift(inner, rest)
+        if rest in inner:
+            record[name] = inner.pop(rest)
+            if not inner:
+                del record[outer]
+
+
+def _with_lifted(records: Records, nested: Sequence[str]) -> Records:
+    for name in nested:
+        for record in records.objects:
+            _lift(record, name)
+    return records
+
+
+def parse_lines(lines: list[str], nested: Sequence[str]) -> Records:
     records = Records([], [])
     for line in lines:
         try:
@@ -38,10 +56,10 @@ def parse_lines(lines: list[str]) -> Records:
         is_object = type(value) is dict
         records.objects.append(value if is_object else {})
         records.unparsed.append(None if is_object else line)
-    return records
+    return _with_lifted(records, nested)
 
 
-def parse_array(stream: TextIO, path: str) -> Iterator[Records]:
+def parse_array(stream: TextIO, path: str, nested: Sequence[str]) -> Iterator[Records]:
     content = stream.read(MAX_WHOLE_FILE_BYTES + 1)
     if len(content) > MAX_WHOLE_FILE_BYTES:
         raise InputError(
@@ -56,10 +74,11 @@ def parse_array(stream: TextIO, path: str) -> Iterator[Records]:
         raise InputError(f"{path} should hold an array of objects, or one object on each line.")
     for start in range(0, len(values), BATCH_ROWS):
         batch = values[start : start + BATCH_ROWS]
-        yield Records(
+        records = Records(
             [value if type(value) is dict else {} for value in batch],
             [None if type(value) is dict else _as_text(value) for value in batch],
         )
+        yield _with_lifted(records, nested)
 
 
 def infer(values: list[Any]) -> pa.DataType:

@@ -18,6 +18,7 @@ EXTENSIONS = {
     "csv": "csv",
     "tsv": "tsv",
     "tab": "tsv",
+    "xlsx": "xlsx",
     # fastText or plain lines; the content tells which.
     **dict.fromkeys(["txt", "text", "ft", "train", "valid", "test", "nmx"], "text"),
 }

@@ -13,7 +13,7 @@ import pyarrow.parquet as pq
 
 from noisegram.conf.errors import InputError
 from noisegram.conf.reading import FORMATS, Reading
-from noisegram.corpus import delimited, json_records, lines, tabs
+from noisegram.corpus import delimited, json_records, lines, tabs, workbook
 from noisegram.corpus.kinds import merge
 from noisegram.corpus.listing import InputFile
 from noisegram.corpus.text import BATCH_ROWS, line_batches, open_text
@@ -32,6 +32,8 @@ class Source:
     # A struct of the file's own columns. For JSON it is None until every record has been seen.
     columns: pa.DataType | None = None
     dialect: delimited.Dialect | None = None
+    sheet: str | None = None
+    nested: tuple[str, ...] = ()  # wanted names such as `review.text`
     content: bytes | None = None  # the file's bytes, where Spark fetched them
 
     def _open(self) -> BinaryIO:
@@ -40,6 +42,8 @@ class Source:
         return self.file.storage.open(self.file.path)
 
     def open_text(self) -> AbstractContextManager[TextIO]:
+        if self.sheet is not None:
+            return workbook.sheet_as_csv(self._open(), self.file, self.sheet)
         return open_text(self._open(), self.file.path, self.file.compression, self.encoding)
 
     def open_parquet(self) -> pq.ParquetFile:
@@ -56,9 +60,12 @@ class Source:
     def _json_records(self) -> Iterator[json_records.Records]:
         with self.open_text() as stream:
             if self.format == "json":
-                yield from json_records.parse_array(stream, self.file.path)
+                yield from json_records.parse_array(stream, self.file.path, self.nested)
             else:
-                yield from map(json_records.parse_lines, line_batches(stream))
+                yield from map(self.json_lines, line_batches(stream))
+
+    def json_lines(self, batch: list[str]) -> json_records.Records:
+        return json_records.parse_lines(batch, self.nested)
 
     def tables(self, types: Types) -> Iterator[pa.Table]:
         """The rows, under the file's own names. `types` has the columns that are wanted."""
@@ -82,7 +89,7 @@ class Source:
 
     def parse_lines(self, batch: list[str], types: Types) -> pa.Table:
         if self.format == "jsonl":
-            return json_records.to_table(json_records.parse_lines(batch), types)
+            return json_records.to_table(self.json_lines(batch), types)
         return (lines.parse_fasttext if self.format == "fasttext" else lines.parse_plain)(batch)
 
 
@@ -94,8 +101,12 @@ def inspect(file: InputFile, reading: Reading) -> Source | None:
             return replace(source, columns=pa.struct(parquet.schema_arrow))
     if not source.format:
         _refuse_binary(source)
-    with source.open_text() as stream:
-        head = stream.read(HEAD_CHARACTERS)
+    if source.format == "xlsx":
+        stream = file.storage.open(file.path)
+        sheet = workbook.choose_sheet(stream, file, reading.sheet, reading.columns.text)
+        source = replace(source, sheet=sheet)
+    with source.open_text() as text:
+        head = text.read(HEAD_CHARACTERS)
     if not head.strip() and len(head) < HEAD_CHARACTERS:
         return None
 
@@ -103,9 +114,11 @@ def inspect(file: InputFile, reading: Reading) -> Source | None:
     if name in ("", "text"):
         name = _text_format(source, head, reading)
     if name in ("json", "jsonl"):
-        return replace(source, format=_json_format(head, name))
-    if name in ("csv", "tsv"):
-        expected = "," if name == "csv" else "\t"
+        asked = [*reading.columns.wanted, *(reading.keep or ())]
+        nested = tuple(name for name in asked if "." in name)
+        return replace(source, format=_json_format(head, name), nested=nested)
+    if name in ("csv", "tsv", "xlsx"):
+        expected = "\t" if name == "tsv" else ","
         dialect = delimited.find_dialect(head, file.path, expected, reading.columns, reading.names)
         columns = pa.struct([(column, pa.string()) for column in dialect.names])
         return replace(source, format=name, columns=columns, dialect=dialect)

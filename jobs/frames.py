@@ -22,9 +22,8 @@ from noisegram.udfs.model import FittedModel
 from noisegram.udfs.screening import DUPLICATE, MALFORMED, REASON
 from noisegram.udfs.tally import Tally
 
-# Rejected rows are written in the same pass, under a split that no input can name: theirs are
-# put in lower case. Each has its JSON record for a text.
-REJECTED_SPLIT = "REJECTED"
+# Rejected rows are written in the same pass, under this split, with their JSON record for a text.
+REJECTED_SPLIT = "__NOISEGRAM_REJECTED"
 IS_DUPLICATE = "__noisegram_is_duplicate"
 MADE = "__noisegram_made"
 

@@ -30,7 +30,7 @@ def infer_columns(spark: SparkSession, sources: Sequence[Source]) -> list[Source
         if lines is None:
             found = source.infer_columns()
         else:
-            found = json_records.infer(json_records.parse_lines(lines).objects)
+            found = json_records.infer(source.json_lines(lines).objects)
         return [pa.table({"path": [source.file.path], "columns": [pickle.dumps(found)]})]
 
     unknown = [source for source in sources if source.columns is None]

@@ -37,8 +37,8 @@ _USER_FAULTS = {
     r"(Could not parse Master URL|Master must either be|Invalid master URL)": (
         "Spark doesn't know that --master. Try local[2], yarn or spark://host:7077."
     ),
-    r"Invalid maximum heap size: -Xmx(.*)": "spark.driver.memory should be a size such as 4g, not {}.",
-    r'No FileSystem for scheme ("\w+")': "Spark has no file system for {} paths. For S3, write s3a://.",
+    r"Invalid maximum heap size: -Xmx(.*)": "spark.driver.memory: write a size like 4g, not {}.",
+    r'No FileSystem for scheme ("\w+")': "Spark has no {} file system. For S3, write s3a://.",
     r"ClassNotFoundException: Class (org\.apache\.hadoop\.fs\S+)": (
         "Spark lacks the jar with {}. Add it with --conf spark.jars.packages=..., such as "
         "org.apache.hadoop:hadoop-aws for S3."

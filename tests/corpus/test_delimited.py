@@ -132,3 +132,8 @@ def test_two_text_columns_are_ambiguous(tmp_path):
 def test_a_cut_gzip_file_is_refused(tmp_path):
     with pytest.raises(InputError, match="damaged"):
         read(tmp_path, gzip.compress(written().encode())[:-20], "in.csv.gz")
+
+
+def test_the_word_text_in_a_row_does_not_make_it_the_header(tmp_path):
+    with pytest.raises(InputError, match="--columns"):
+        read(tmp_path, "voice,call me\ntext,write to me\nvoice,ring me\n")

@@ -58,7 +58,8 @@ def test_a_broken_array_names_its_line(tmp_path):
 
 
 def test_fasttext_labels_may_stand_anywhere(tmp_path):
-    content = "__label__a __label__b Two  spaces\r\n\r\nMid __label__c\u00a0line\r\n__label__d\tx__label__y"
+    content = "__label__a __label__b Two  spaces\r\n\r\nMid __label__c\u00a0line\r\n"
+    content += "__label__d\tx__label__y"
     assert read(tmp_path, "in.txt", content) == [
         {"text": "Two  spaces", "labels": ["a", "b"]},
         {"text": "Mid line", "labels": ["c"]},
@@ -77,3 +78,12 @@ def test_an_unknown_ending_needs_the_format(tmp_path):
     with pytest.raises(InputError, match="--format"):
         read(tmp_path, "in.dat", "some words\n")
     assert read(tmp_path, "in.dat", "some words\n", format="lines") == [{"text": "some words"}]
+
+
+def test_a_nested_field_becomes_a_column(tmp_path):
+    records = [{"review": {"text": "a", "meta": {"stars": 5}, "by": "x"}}, {"review.text": "b"}]
+    columns = {"text": "review.text", "rating": "review.meta.stars"}
+    assert read_rows(write_jsonl(tmp_path / "in.jsonl", records), columns=columns) == [
+        {"review": {"by": "x"}, "review.text": "a", "review.meta.stars": 5},
+        {"review": None, "review.text": "b", "review.meta.stars": None},
+    ]

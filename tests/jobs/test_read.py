@@ -7,7 +7,7 @@ import gzip
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
-from helpers import canonical, read_rows, write_jsonl
+from helpers import canonical, read_rows, write_jsonl, write_workbook
 
 from noisegram import InputError
 from noisegram.conf.columns import UNPARSED, Columns
@@ -64,10 +64,11 @@ def tiny_splits(spark, monkeypatch):
 def test_text_formats(spark, tmp_path, remote, request, route):
     for name, content in FILES.items():
         (tmp_path / name).write_bytes(content)
+    write_workbook(tmp_path / "in.xlsx", Sheet=[["text", "n"], ["from a sheet", 9]])
     if route == "split":
         request.getfixturevalue("tiny_splits")
     expected = read_rows(tmp_path)
-    assert len(expected) == 28
+    assert len(expected) == 29
     assert same(spark_rows(remote if route == "hadoop" else tmp_path), expected)
 
 
