@@ -139,7 +139,8 @@ class Launcher:
     def is_local(self) -> bool:
         """Known before our own JVM starts."""
         own = self._settings.get("spark.master", "local")
-        return (self.spark.sparkContext.master if is_submitted() else own).startswith("local")
+        master = self.spark.sparkContext.master if is_submitted() else own
+        return str(master).startswith("local")
 
     def _join(self) -> SparkContext:
         """spark-submit has started the JVM, and its settings win."""
