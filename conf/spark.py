@@ -17,6 +17,8 @@ DEFAULTS = {
     "spark.sql.execution.arrow.maxBytesPerBatch": str(16 * MIB),
     # With a writer open for each split, a task need not sort its whole output first.
     "spark.sql.maxConcurrentOutputFileWriters": "32",
+    # The writer otherwise buffers 100 rows, however long, before it looks at their size.
+    "spark.hadoop.parquet.page.size.row.check.min": "2",
     "spark.sql.parquet.outputTimestampType": "TIMESTAMP_MICROS",
     "spark.hadoop.mapreduce.fileoutputcommitter.marksuccessfuljobs": "false",
     "spark.python.sql.dataFrameDebugging.enabled": "false",

@@ -16,7 +16,7 @@ from noisegram.conf.reading import FORMATS, Reading
 from noisegram.corpus import delimited, json_records, lines, tabs, workbook
 from noisegram.corpus.kinds import merge
 from noisegram.corpus.listing import InputFile
-from noisegram.corpus.text import BATCH_ROWS, line_batches, open_text
+from noisegram.corpus.text import BATCH_CHARACTERS, BATCH_ROWS, line_batches, open_text
 
 HEAD_CHARACTERS = 1 << 16
 LINE_FORMATS = ("jsonl", "fasttext", "lines")
@@ -32,9 +32,14 @@ class Source:
     # A struct of the file's own columns. For JSON it is None until every record has been seen.
     columns: pa.DataType | None = None
     dialect: delimited.Dialect | None = None
+    row_bytes: int = 0  # in Parquet, the mean of the row group with the largest rows
     sheet: str | None = None
     nested: tuple[str, ...] = ()  # wanted names such as `review.text`
     content: bytes | None = None  # the file's bytes, where Spark fetched them
+
+    @property
+    def batch_rows(self) -> int:
+        return min(BATCH_CHARACTERS // max(self.row_bytes, 1) + 1, BATCH_ROWS)
 
     def _open(self) -> BinaryIO:
         if self.content is not None:
@@ -71,7 +76,7 @@ class Source:
         """The rows, under the file's own names. `types` has the columns that are wanted."""
         if self.format == "parquet":
             with self.open_parquet() as parquet:
-                batches = parquet.iter_batches(BATCH_ROWS, columns=list(types))
+                batches = parquet.iter_batches(self.batch_rows, columns=list(types))
                 yield from (pa.table(batch) for batch in batches)
         elif self.format == "json":
             yield from (json_records.to_table(records, types) for records in self._json_records())
@@ -98,7 +103,9 @@ def inspect(file: InputFile, reading: Reading) -> Source | None:
     source = Source(file, reading.format or file.format_by_name or "", reading.encoding)
     if source.format == "parquet":
         with source.open_parquet() as parquet:
-            return replace(source, columns=pa.struct(parquet.schema_arrow))
+            groups = map(parquet.metadata.row_group, range(parquet.num_row_groups))
+            widest = max((g.total_byte_size // max(g.num_rows, 1) for g in groups), default=0)
+            return replace(source, columns=pa.struct(parquet.schema_arrow), row_bytes=widest)
     if not source.format:
         _refuse_binary(source)
     if source.format == "xlsx":

@@ -22,6 +22,8 @@ from noisegram.jobs.frames import named
 from noisegram.jobs.hadoop import literal, spark_path
 from noisegram.jobs.scan import scan, spark_lists, spread
 
+READER_BATCH_ROWS = "spark.sql.parquet.columnarReaderBatchSize"
+
 
 def infer_columns(spark: SparkSession, sources: Sequence[Source]) -> list[Source]:
     """Learns the columns of the JSON files from all of their records."""
@@ -47,11 +49,14 @@ def read_corpus(spark: SparkSession, corpus: Corpus, where: str | None) -> DataF
     parsed = []
     for source in corpus.sources:
         file = source.file
-        if source.format == "parquet" and spark_lists(file):
+        if source.format == "parquet" and spark_lists(file) and not _nests_nanoseconds(source):
             alike = (source.columns, tuple(file.partition), file.base if file.partition else None)
             groups.setdefault(alike, []).append(source)
         else:
             parsed.append(source)
+    # Spark counts a Parquet batch in rows, and thousands of long documents would fill the heap.
+    fitting = [source.batch_rows for source in corpus.sources]
+    spark.conf.set(READER_BATCH_ROWS, min(int(spark.conf.get(READER_BATCH_ROWS) or 1), *fitting))
     frames = [_read_parquet(spark, corpus, sources) for sources in groups.values()]
     if parsed:
         frames.append(spread(_read_parsed(spark, corpus, parsed), parsed))
@@ -59,6 +64,12 @@ def read_corpus(spark: SparkSession, corpus: Corpus, where: str | None) -> DataF
     if where:
         frame = _filter(frame, where)
     return frame.select(*map(named, corpus.kept), UNPARSED)
+
+
+def _nests_nanoseconds(source: Source) -> bool:
+    """Spark would read such a timestamp as a number."""
+    kinds = (field.type for field in source.columns or ())
+    return any(pa.types.is_nested(kind) and "timestamp[ns" in str(kind) for kind in kinds)
 
 
 def _filter(frame: DataFrame, where: str) -> DataFrame:

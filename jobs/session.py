@@ -30,6 +30,8 @@ from noisegram.jobs.java import check_java
 from noisegram.jobs.progress import Progress
 
 CANCEL_SECONDS = 10
+# A JVM that has died shows as a refused connection.
+_SPARK_FAILURES = (PySparkException, Py4JError, ConnectionError)
 _SCHEME = re.compile(r"[a-zA-Z][a-zA-Z0-9+.-]+:/")
 # What Spark reports when the fault is the user's, and the message for it.
 _USER_FAULTS = {
@@ -81,7 +83,7 @@ class Launcher:
     def __exit__(
         self, kind: object, error: BaseException | None, trace: TracebackType | None
     ) -> None:
-        failure = self._explain(error) if isinstance(error, PySparkException | Py4JError) else None
+        failure = self._explain(error) if isinstance(error, _SPARK_FAILURES) else None
         if self._owned:
             self._progress.watch(None)
             with suppress(Py4JError, OSError):  # The JVM may be gone already.
@@ -111,6 +113,8 @@ class Launcher:
             return fault
         causes = re.findall(r"^(?:Caused by)?[: ]*([\w.]*(?:Error|Exception): .*)", report, re.M)
         cause = (causes or str(error).strip().splitlines())[-1 if causes else 0]
+        if "OutOfMemoryError" in report:
+            cause = "it ran out of memory. Raise spark.driver.memory or spark.executor.memory."
         if self._log:
             self._log.write_text(report)
         return RunError(

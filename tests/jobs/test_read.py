@@ -121,6 +121,12 @@ def test_parquet_types_and_partitions(spark, tmp_path, remote, name):
         assert by_text(spark_rows(remote)) == expected
 
 
+def test_a_nested_nanosecond_timestamp_stays_a_timestamp(spark, tmp_path):
+    moments = pa.array([[datetime.datetime(2024, 1, 2)]], pa.list_(pa.timestamp("ns")))
+    pq.write_table(pa.table({"text": ["x"], "seen": moments}), tmp_path / "in.parquet")
+    assert spark_rows(tmp_path) == [{"text": "x", "seen": [datetime.datetime(2024, 1, 2)]}]
+
+
 def test_where_may_use_a_column_that_is_not_kept(spark, tmp_path):
     path = write_jsonl(tmp_path / "in.jsonl", [{"text": "a", "n": 1}, {"text": "b", "n": 2}, 3])
     assert spark_rows(path, where="n > 1", keep=()) == [{"text": "b"}, "3"]
