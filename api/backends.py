@@ -1,7 +1,6 @@
 """Runs the engine on each kind of table."""
 
 import warnings
-from collections import Counter
 from typing import Any, Protocol
 
 import numpy as np
@@ -80,7 +79,7 @@ class ArrowBackend:
 
     def augment(self, augmenter: Augmenter) -> Any:
         made = assemble(augmenter, self.fields)
-        if rejects := Counter(made.reasons.drop_null().to_pylist()):
+        if rejects := made.rejects:
             message = f"Rows left out: {describe_rejects(rejects)}. Model.rejected() returns them."
             warnings.warn(message, stacklevel=3)
         added = dict(zip(made.added.column_names, made.added.columns, strict=True))

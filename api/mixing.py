@@ -14,7 +14,7 @@ from noisegram.conf.columns import Columns
 from noisegram.conf.errors import InputError
 from noisegram.conf.recipe import Recipe
 from noisegram.corpus.labelled_lines import take_apart
-from noisegram.corpus.listing import COMPRESSIONS
+from noisegram.corpus.listing import compression_of
 from noisegram.corpus.storage import LocalStorage
 from noisegram.corpus.text import batched, open_text
 from noisegram.udfs.augmenter import Augmenter
@@ -52,10 +52,6 @@ class Mixer:
                 yield output
 
 
-def _compression(path: str) -> str | None:
-    return COMPRESSIONS.get(path.lower().rpartition(".")[2])
-
-
 def mix_file(
     mixer: Mixer, path: str, output: str, encoding: str, overwrite: bool, most_lines: int | None
 ) -> None:
@@ -69,7 +65,7 @@ def mix_file(
 
 def _read_lines(raw: BinaryIO, path: str, encoding: str) -> Iterator[str]:
     name = "Standard input" if path == STANDARD else path
-    with open_text(raw, name, _compression(path), encoding) as lines:
+    with open_text(raw, name, compression_of(path), encoding) as lines:
         yield from lines
 
 
@@ -96,6 +92,6 @@ def _writing(output: str, source: BinaryIO, overwrite: bool) -> Iterator[BinaryI
         ) from None
     with folder:
         written = Path(folder.name, target.name)
-        with pa.output_stream(written, _compression(output)) as stream:
+        with pa.output_stream(written, compression_of(output)) as stream:
             yield stream
         written.replace(target)

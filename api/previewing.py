@@ -106,7 +106,7 @@ def _first_rows(corpus: Corpus) -> pa.Table:
 
 
 def _without_keywords(recipe: Recipe) -> Recipe:
-    variants = [v for v in recipe.variants if not any(step.needs_keywords for step in v.steps)]
+    variants = [variant for variant in recipe.variants if not variant.needs_keywords]
     if not variants:
         raise InputError("This recipe needs keywords. Preview it on a file with labels.")
     return load_recipe(recipe.model_copy(update={"variants": tuple(variants)}), holdout=0)

@@ -14,7 +14,7 @@ from noisegram.conf.languages import language_code
 from noisegram.conf.noise import Noise
 from noisegram.udfs.buffers import TEXT, as_array, to_series
 from noisegram.udfs.hashing import U64, hash_texts, mix, streams
-from noisegram.udfs.noise.step import Noisers, by_language
+from noisegram.udfs.noise.step import Noisers, by_language, noisers_for
 
 Texts = TypeVar("Texts")
 
@@ -53,7 +53,7 @@ def noise(
 
 
 class _Arguments:
-    """Settings as a cache key, so that a data loader's calls don't build the tables again."""
+    """Settings as a cache key, so that a data loader's calls don't check them again."""
 
     def __init__(self, given: dict[str, Any]) -> None:
         self.settings = {key: _plain(value) for key, value in given.items() if value is not None}
@@ -79,7 +79,7 @@ def _plain(value: Any) -> Any:
 
 @lru_cache(maxsize=32)
 def _noisers(arguments: _Arguments) -> Noisers:
-    return Noisers(Noise.check(arguments.settings, "noise()"))
+    return noisers_for(Noise.check(arguments.settings, "noise()"))
 
 
 def _to_arrow(texts: Any) -> pa.Array:

@@ -21,3 +21,8 @@ class Reading:
     def __post_init__(self) -> None:
         if self.format and self.format not in FORMATS:
             raise InputError(f"Unknown --format {self.format!r}. {suggest(self.format, FORMATS)}")
+
+    @property
+    def asked(self) -> list[str]:
+        """The columns that have a role, then those to keep."""
+        return [*self.columns.wanted, *(self.keep or ())]

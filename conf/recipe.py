@@ -45,6 +45,10 @@ class Variant(Settings):
         return any(not step.keyword_ngrams for step in self.steps)
 
     @property
+    def needs_keywords(self) -> bool:
+        return any(step.needs_keywords for step in self.steps)
+
+    @property
     def growth(self) -> int:
         """Roughly the most that the steps multiply a text's size by."""
         return math.prod(step.keyword_ngrams.n + 1 for step in self.steps if step.keyword_ngrams)
@@ -85,7 +89,7 @@ class Recipe(Settings):
 
     @property
     def needs_keywords(self) -> bool:
-        return any(step.needs_keywords for variant in self.variants for step in variant.steps)
+        return any(variant.needs_keywords for variant in self.variants)
 
     @property
     def copies(self) -> list[tuple[Variant, int]]:

@@ -24,9 +24,8 @@ class Corpus:
     def __init__(self, sources: Sequence[Source], reading: Reading, needs_labels: bool) -> None:
         self.sources = list(sources)
         self._reading = reading
-        asked = [*reading.columns.wanted, *(reading.keep or ())]
-        self._spellings = {fold(name): name for name in reversed(asked)}
-        self._asked = set(asked)
+        self._spellings = {fold(name): name for name in reversed(reading.asked)}
+        self._asked = set(reading.asked)
         # For each file: a column's name in the file, and its name in the corpus.
         self.renames = {source.file.path: self._match_names(source) for source in sources}
 
@@ -109,9 +108,13 @@ class Corpus:
             if name not in source.file.partition
         }
 
+    def own_names(self, source: Source) -> dict[str, str]:
+        """For each of the corpus's columns that a file has, its name in that file."""
+        return {new: old for old, new in self.renames[source.file.path].items()}
+
     def conform(self, table: pa.Table, source: Source) -> pa.Table:
         """A file's rows, under the corpus's schema."""
-        own_names = {new: old for old, new in self.renames[source.file.path].items()}
+        own_names = self.own_names(source)
         columns = []
         for field in self.schema:
             name = own_names.get(field.name)

@@ -29,6 +29,10 @@ HIVE_NULL = "__HIVE_DEFAULT_PARTITION__"
 NOT_DATA = re.compile(r"(readme|licen[cs]e|notice)(\.|$)|~\$|__macosx$|\.", re.IGNORECASE)
 
 
+def compression_of(path: str) -> str | None:
+    return COMPRESSIONS.get(path.lower().rpartition(".")[2])
+
+
 @dataclass(frozen=True)
 class InputFile:
     path: str
@@ -44,7 +48,7 @@ class InputFile:
 
     @property
     def compression(self) -> str | None:
-        return COMPRESSIONS.get(self.name.lower().rpartition(".")[2])
+        return compression_of(self.name)
 
     @property
     def format_by_name(self) -> str | None:

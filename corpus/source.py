@@ -121,8 +121,7 @@ def inspect(file: InputFile, reading: Reading) -> Source | None:
     if name in ("", "text"):
         name = _text_format(source, head, reading)
     if name in ("json", "jsonl"):
-        asked = [*reading.columns.wanted, *(reading.keep or ())]
-        nested = tuple(name for name in asked if "." in name)
+        nested = tuple(name for name in reading.asked if "." in name)
         return replace(source, format=_json_format(head, name), nested=nested)
     if name in ("csv", "tsv", "xlsx"):
         expected = "\t" if name == "tsv" else ","

@@ -19,7 +19,7 @@ Item = TypeVar("Item")
 
 def is_utf8(encoding: str) -> bool:
     try:
-        b"".decode(encoding) or "a".encode(encoding)
+        "a".encode(encoding)  # Unlike the look-up, this refuses codecs such as base64.
         return codecs.lookup(encoding).name in ("utf-8", "utf-8-sig")
     except LookupError:
         raise InputError(f"Unknown --encoding {encoding!r}. Try windows-1252 or utf-16.") from None

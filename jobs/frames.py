@@ -28,9 +28,13 @@ IS_DUPLICATE = "__noisegram_is_duplicate"
 MADE = "__noisegram_made"
 
 
+def quoted(name: str) -> str:
+    return "`" + name.replace("`", "``") + "`"
+
+
 def named(name: str) -> Column:
     """The column of exactly this name, dots and all."""
-    return F.col("`" + name.replace("`", "``") + "`")
+    return F.col(quoted(name))
 
 
 def own_columns(frame: DataFrame) -> list[str]:

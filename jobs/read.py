@@ -97,7 +97,7 @@ def _read_parquet(spark: SparkSession, corpus: Corpus, sources: list[Source]) ->
     if first.partition:
         reader = reader.option("basePath", spark_path(first.storage, first.base))
     frame = reader.parquet(*(literal(spark_path(s.file.storage, s.file.path)) for s in sources))
-    own_names = {new: old for old, new in corpus.renames[first.path].items()}
+    own_names = corpus.own_names(sources[0])
 
     def conform(field: pa.Field) -> Column:
         name, column = own_names.get(field.name), F.lit(None)

@@ -12,7 +12,7 @@ from noisegram.conf.columns import SOURCE, SPLIT, TRAIN
 from noisegram.conf.errors import InputError, RunError
 from noisegram.corpus import manifest
 from noisegram.corpus.storage import Storage, walk
-from noisegram.jobs.frames import REJECTED_SPLIT, augment_frame, named
+from noisegram.jobs.frames import REJECTED_SPLIT, augment_frame, named, quoted
 from noisegram.jobs.hadoop import literal, spark_path
 from noisegram.jobs.plan import Plan
 from noisegram.udfs.adapter import TallyParam
@@ -64,7 +64,7 @@ def move_rejects(spark: SparkSession, text: str, storage: Storage, folder: str) 
     if not storage.stat(written):
         storage.make_folder(target)
         return
-    records = _read_back(spark, storage, [written], f"`{text.replace('`', '``')}` string")
+    records = _read_back(spark, storage, [written], f"{quoted(text)} string")
     records.select(named(text)).write.option("compression", "none").text(
         spark_path(storage, target)
     )

@@ -1,5 +1,6 @@
 """Builds the output table in process, as jobs/frames.py does on Spark."""
 
+from collections import Counter
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,6 +12,8 @@ from noisegram.udfs.augmenter import Augmenter, Made
 from noisegram.udfs.buffers import TEXT
 from noisegram.udfs.jit import Ints
 
+ADDED = {SOURCE: pa.int64(), VARIANT: pa.string(), COPY: pa.int32(), SPLIT: pa.string()}
+
 
 @dataclass(frozen=True)
 class Assembled:
@@ -19,35 +22,23 @@ class Assembled:
     origins: Ints  # the input row that each came from
     text: pa.ChunkedArray
     added: pa.Table
-    reasons: pa.ChunkedArray  # for each input row
+    rejects: Counter[str]
 
 
 def assemble(augmenter: Augmenter, fields: pa.Table) -> Assembled:
     copies = augmenter.recipe.copies
     names = pa.array([ORIGINAL, *(variant.name for variant, _ in copies)])
     numbers = np.array([0, *(number for _, number in copies)], np.int32)
-    schema = pa.schema(
-        {
-            LABEL: pa.string(),
-            SOURCE: pa.int64(),
-            VARIANT: pa.string(),
-            COPY: pa.int32(),
-            SPLIT: pa.string(),
-        }
-    )
-    origins, texts, added, reasons, start = (
-        [np.zeros(0, np.int64)],
-        [],
-        [schema.empty_table()],
-        [],
-        0,
-    )
+    makes_label = "rating" in fields.column_names
+    schema = pa.schema(({LABEL: pa.string()} if makes_label else {}) | ADDED)
+    origins, texts, added = [np.zeros(0, np.int64)], [], [schema.empty_table()]
+    rejects, start = Counter[str](), 0
     for made in augmenter(fields):
         rows, versions = _present(made)
         stacked = pa.concat_arrays([made.original, *made.copies])
         texts.append(stacked.take(versions * len(made.rows) + rows))
         columns = [
-            made.rows.only_labels.take(rows),
+            *([made.rows.only_labels.take(rows)] if makes_label else []),
             made.rows.sources.take(rows),
             names.take(versions),
             numbers[versions],
@@ -55,14 +46,10 @@ def assemble(augmenter: Augmenter, fields: pa.Table) -> Assembled:
         ]
         added.append(pa.table(columns, schema=schema))
         origins.append(start + rows)
-        reasons.append(made.rows.reason)
+        rejects.update(made.rows.rejects())
         start += len(made.rows)
-    table = pa.concat_tables(added)
     return Assembled(
-        np.concatenate(origins),
-        pa.chunked_array(texts, TEXT),
-        table if "rating" in fields.column_names else table.drop_columns(LABEL),
-        pa.chunked_array(reasons, pa.string()),
+        np.concatenate(origins), pa.chunked_array(texts, TEXT), pa.concat_tables(added), rejects
     )
 
 
