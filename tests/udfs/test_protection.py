@@ -46,6 +46,10 @@ def test_words_phrases_and_patterns(protect, expected):
     assert lowered(text, protect=[*protect, "the"]) == expected
 
 
+def test_a_patterns_whole_match_is_protected_whatever_its_groups_are_named():
+    assert lowered("Big New York", protect=[re.compile("New (?P<phrase>York)")]) == "big New York"
+
+
 def test_a_pattern_that_runs_away_is_stopped():
     with pytest.raises(noisegram.InputError, match="took over 2 s"):
         noise("a" * 5000 + "!", protect=[re.compile(r"(a|aa)+\1$")])

@@ -14,6 +14,8 @@ from noisegram.udfs.buffers import read_only, to_buffers
 from noisegram.udfs.jit import Bytes
 from noisegram.udfs.unicode import UNSPACED, unit_of
 
+# A name that no user's pattern has.
+PHRASE_GROUP = "_noisegram_phrase"
 NO_MASK = read_only(np.zeros(0, np.uint8))
 
 
@@ -27,7 +29,7 @@ def compile_patterns(settings: Typing, language: str) -> list[regex.Pattern[str]
     if alternatives:
         # In a look-ahead, so that phrases that overlap are all found; the longest first.
         choice = "|".join(sorted(alternatives, key=len, reverse=True))
-        patterns.append(regex.compile(f"(?=(?P<phrase>{choice}))", regex.IGNORECASE))
+        patterns.append(regex.compile(f"(?=(?P<{PHRASE_GROUP}>{choice}))", regex.IGNORECASE))
     return patterns
 
 
@@ -72,7 +74,7 @@ def _mark_matches(texts: pa.Array, patterns: Sequence[regex.Pattern[str]], mask:
 
 
 def _spans(pattern: regex.Pattern[str], text: str) -> list[tuple[int, int]]:
-    group = pattern.groupindex.get("phrase", 0)
+    group = pattern.groupindex.get(PHRASE_GROUP, 0)
     try:
         matches = pattern.finditer(text, timeout=None if group else PROTECT_SECONDS_PER_TEXT)
         return [match.span(group) for match in matches]
