@@ -21,7 +21,7 @@ setup: .venv/.installed
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and \
 		"noisegram needs Python 3.11 or later. Name one with: make setup PYTHON=python3.11")'
 	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
-	$(BIN)/pip install -q -c constraints.txt -e '.[dev]' --config-settings editable_mode=strict
+	$(BIN)/pip install -q -c constraints.txt -e '.[all,dev]' --config-settings editable_mode=strict
 	@touch $@
 
 demo: setup
@@ -47,5 +47,5 @@ bench: setup
 # Pins the development environment again, from an empty one.
 lock:
 	$(PYTHON) -m venv --clear build/lock
-	build/lock/bin/pip install -q '.[dev]' 'pyspark==4.1.2' 'pandas<3'
+	build/lock/bin/pip install -q '.[all,dev]' 'pyspark==4.1.2' 'pandas<3'
 	build/lock/bin/pip freeze --exclude noisegram > constraints.txt

@@ -8,12 +8,15 @@ from typer import Argument, Option
 
 from noisegram.conf.commands import printable, run_commands
 from noisegram.conf.errors import InputError
-from noisegram.conf.flags import InputFlags, RecipeFlags
+from noisegram.conf.flags import InputFlags, ModelFlags, RecipeFlags
 from noisegram.jobs.augment import augment
 from noisegram.jobs.keywords import keywords
 
 ALL_LINES = -1
 HAS_LABELS = {"fasttext": True, "lines": False, "plain": False}
+
+Folder = Annotated[str, Argument(metavar="DIR", help="An output of augment.")]
+Overwrite = Annotated[bool, Option("--overwrite", help="Replace an earlier output.")]
 
 
 def preview(
@@ -60,7 +63,7 @@ def mix(
     encoding: Annotated[
         str, Option(metavar="NAME", help="The input's. Output is UTF-8.")
     ] = "utf-8",
-    overwrite: Annotated[bool, Option("--overwrite", help="Replace an earlier output.")] = False,
+    overwrite: Overwrite = False,
 ) -> None:
     """Write noisy versions of each line, as NoiseMix does. Needs no Java."""
     from noisegram.conf.loading import load_recipe, noisemix_recipe
@@ -82,6 +85,49 @@ def mix(
         print(printable(summary), file=sys.stderr)
 
 
+def export(
+    folder: Folder,
+    to: Annotated[str, Option(metavar="FORMAT", help="fasttext or jsonl.")],
+    output: Annotated[str, Option("-o", "--output", metavar="DIR", help="The folder to write.")],
+    seed: Annotated[int, Option(metavar="N", help="Of the shuffle.")] = 0,
+    overwrite: Overwrite = False,
+) -> None:
+    """Write an output as fastText or JSON Lines files, shuffled, one for each split."""
+    from noisegram.training.exporting import export_splits
+
+    for path, lines in export_splits(folder, to, output, seed, overwrite).items():
+        print(printable(f"Wrote {lines:,} lines to {path}"))
+
+
+def train(
+    folder: Folder,
+    output: Annotated[str, Option("-o", "--output", metavar="MODEL", help="The folder to write.")],
+    model_flags: ModelFlags,
+    seed: Annotated[int | None, Option(metavar="N", help="Default: 0.")] = None,
+    resume: Annotated[bool, Option("--resume", help="Go on from a CNN's last epoch.")] = False,
+    overwrite: Overwrite = False,
+) -> None:
+    """Train a classifier on an output, and score it on the held-out rows."""
+    from noisegram.training.run import run_training
+
+    given = model_flags.given() | ({} if seed is None else {"seed": seed})
+    run_training(folder, output, given, resume, overwrite)
+
+
+def predict(
+    model: Annotated[str, Argument(metavar="MODEL", help="A folder that train wrote.")],
+    inputs: Annotated[
+        list[str], Argument(metavar="INPUT...", help="Files, or - for lines on standard input.")
+    ],
+    input_flags: InputFlags,
+    top: Annotated[int, Option(min=1, metavar="K", help="Also list the K best labels.")] = 1,
+) -> None:
+    """Print each row's label and score as a line of JSON, in order."""
+    from noisegram.predicting import print_predictions
+
+    print_predictions(model, inputs, input_flags, top)
+
+
 def _give_print_a_value(arguments: list[str]) -> list[str]:
     """NoiseMix's --print may stand without its number, which Typer has no way to say."""
     return [
@@ -92,4 +138,4 @@ def _give_print_a_value(arguments: list[str]) -> list[str]:
 
 def main() -> None:
     sys.argv = _give_print_a_value(sys.argv)
-    run_commands(augment, keywords, preview, mix)
+    run_commands(augment, keywords, preview, mix, export, train, predict)

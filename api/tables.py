@@ -11,7 +11,7 @@ from noisegram.conf.columns import Columns
 from noisegram.conf.errors import InputError
 from noisegram.conf.loading import RecipeSource, load_recipe
 from noisegram.conf.recipe import Recipe
-from noisegram.corpus.manifest import MODEL, read_manifest
+from noisegram.corpus.manifest import MODEL, OUTPUT, read_manifest
 from noisegram.corpus.storage import LocalStorage
 from noisegram.udfs.augmenter import Augmenter
 from noisegram.udfs.model import FittedModel
@@ -105,7 +105,7 @@ def load(path: str | os.PathLike[str]) -> Model:
     """Reads a saved model, or the model in an output folder."""
     storage, path = LocalStorage(), os.fspath(path)
     if os.path.isdir(path):
-        read_manifest(storage, path)
+        read_manifest(storage, path, OUTPUT)
         path = os.path.join(path, MODEL)
     with storage.open(path) as stream:
         return Model(FittedModel.from_json(stream.read(), path))

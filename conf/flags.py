@@ -3,7 +3,7 @@
 import functools
 import inspect
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, is_dataclass
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
@@ -102,6 +102,62 @@ class JobFlags:
         return settings | ({"spark.master": self.master} if self.master else {})
 
 
+def _training(panel: str, metavar: str, text: str, *names: str) -> Any:
+    return typer.Option(
+        *names, help=text, metavar=metavar or None, rich_help_panel=panel, show_default=False
+    )
+
+
+_any_model = functools.partial(_training, "Model")
+_cnn = functools.partial(_training, "CNN")
+_fasttext = functools.partial(_training, "fastText")
+Count = int | None
+
+
+@dataclass(frozen=True)
+class ModelFlags:
+    """fastText's own spellings work too."""
+
+    model: Annotated[str | None, _any_model("NAME", "fasttext (default), cnn or cnn-small.")] = None
+    epochs: Annotated[
+        Count, _any_model("N", "Default: 5; for a CNN, up to 20.", "--epochs", "--epoch", "-epoch")
+    ] = None
+    lr: Annotated[
+        float | None, _any_model("RATE", "Default: 0.1; for a CNN, 0.001.", "--lr", "-lr")
+    ] = None
+    vectors: Annotated[str | None, _any_model("FILE", "GloVe or word2vec text.")] = None
+    dim: Annotated[
+        Count, _any_model("N", "Size of a word vector. Default: 100.", "--dim", "-dim")
+    ] = None
+    max_words: Annotated[Count, _cnn("N", "Tokens a row. Default: enough for 90% of rows.")] = None
+    vocabulary: Annotated[Count, _cnn("N", "The most tokens to know. Default: 100,000.")] = None
+    batch_size: Annotated[Count, _cnn("N", "Default: 64.")] = None
+    early_stop: Annotated[bool | None, _cnn("", "Default: on.", "--early-stop/--no-early-stop")] = (
+        None
+    )
+    patience: Annotated[Count, _cnn("N", "Epochs without a gain to stop at. Default: 3.")] = None
+    freeze_vectors: Annotated[
+        bool | None, _cnn("", "Default: for cnn with --vectors.", "--freeze-vectors/--tune-vectors")
+    ] = None
+    word_ngrams: Annotated[Count, _fasttext("N", "Default: 1.", "--word-ngrams", "-wordNgrams")] = (
+        None
+    )
+    minn: Annotated[Count, _fasttext("N", "Shortest subword.", "--minn", "-minn")] = None
+    maxn: Annotated[Count, _fasttext("N", "Longest. Default: none.", "--maxn", "-maxn")] = None
+    min_count: Annotated[Count, _fasttext("N", "Default: 1.", "--min-count", "-minCount")] = None
+    bucket: Annotated[Count, _fasttext("N", "Default: 2,000,000.", "--bucket", "-bucket")] = None
+    loss: Annotated[
+        str | None, _fasttext("NAME", "softmax (default), ova, hs or ns.", "--loss", "-loss")
+    ] = None
+    neg: Annotated[Count, _fasttext("N", "Negatives, for ns. Default: 5.", "--neg", "-neg")] = None
+    thread: Annotated[
+        Count, _fasttext("N", "Default: 1, or all cores past 100 MB.", "--thread", "-thread")
+    ] = None
+
+    def given(self) -> dict[str, Any]:
+        return {key: value for key, value in vars(self).items() if value is not None}
+
+
 def _names(listed: str) -> tuple[str, ...]:
     return tuple(name.strip() for name in listed.split(",") if name.strip())
 
@@ -112,7 +168,7 @@ def with_flags(command: Callable[..., None]) -> Callable[..., None]:
     groups = {
         name: inspect.signature(parameter.annotation).parameters
         for name, parameter in parameters.items()
-        if parameter.annotation in (InputFlags, RecipeFlags, JobFlags)
+        if isinstance(parameter.annotation, type) and is_dataclass(parameter.annotation)
     }
 
     @functools.wraps(command)

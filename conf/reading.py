@@ -17,6 +17,7 @@ class Reading:
     keep: tuple[str, ...] | None = None
     where: str | None = None
     sheet: str | None = None
+    keeps_blank_lines: bool = False  # of plain text, so that results line up with the file
 
     def __post_init__(self) -> None:
         if self.format and self.format not in FORMATS:

@@ -19,6 +19,8 @@ DEFAULTS = {
     "spark.sql.maxConcurrentOutputFileWriters": "32",
     # The writer otherwise buffers 100 rows, however long, before it looks at their size.
     "spark.hadoop.parquet.page.size.row.check.min": "2",
+    # Small row groups let the loader draw from many places in the corpus at once.
+    "spark.hadoop.parquet.block.size": str(16 * MIB),
     "spark.sql.parquet.outputTimestampType": "TIMESTAMP_MICROS",
     "spark.hadoop.mapreduce.fileoutputcommitter.marksuccessfuljobs": "false",
     "spark.python.sql.dataFrameDebugging.enabled": "false",
@@ -52,10 +54,14 @@ def machine_memory() -> int:
     return min([physical, *(int(limit) for limit in written if limit.isdigit())])
 
 
+def core_count() -> int:
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return cores or 1
+
+
 def sized_for(memory: int) -> dict[str, str]:
     """Local mode's threads and heap. Half of the memory is left to the Python workers."""
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    threads = max(min(cores or 1, memory // MEMORY_PER_TASK), 1)
+    threads = max(min(core_count(), memory // MEMORY_PER_TASK), 1)
     heap = max(min(memory // 2, (2 + threads) * GIB), GIB)
     return {
         "spark.master": f"local[{threads}]",

@@ -1,7 +1,11 @@
 """Prints for a person on a terminal, and as plain lines anywhere else."""
 
+from rich import box
 from rich.console import Console
 from rich.table import Table
+from rich.text import Text
+
+from noisegram.conf.commands import printable
 
 
 def open_console() -> Console:
@@ -9,6 +13,15 @@ def open_console() -> Console:
     if not console.is_terminal:
         console.width = 10_000  # A log keeps each line whole.
     return console
+
+
+def plain_table(console: Console, *headers: str) -> Table:
+    table = Table(
+        box=box.SIMPLE_HEAD if console.is_terminal else None, pad_edge=False, show_edge=False
+    )
+    for header in headers:
+        table.add_column(Text(printable(header)))
+    return table
 
 
 def print_table(console: Console, table: Table) -> None:

@@ -35,6 +35,7 @@ class Source:
     row_bytes: int = 0  # in Parquet, the mean of the row group with the largest rows
     sheet: str | None = None
     nested: tuple[str, ...] = ()  # wanted names such as `review.text`
+    keeps_blank_lines: bool = False
     content: bytes | None = None  # the file's bytes, where Spark fetched them
 
     @property
@@ -95,7 +96,9 @@ class Source:
     def parse_lines(self, batch: list[str], types: Types) -> pa.Table:
         if self.format == "jsonl":
             return json_records.to_table(self.json_lines(batch), types)
-        return (lines.parse_fasttext if self.format == "fasttext" else lines.parse_plain)(batch)
+        if self.format == "fasttext":
+            return lines.parse_fasttext(batch)
+        return lines.parse_plain(batch, self.keeps_blank_lines)
 
 
 def inspect(file: InputFile, reading: Reading) -> Source | None:
@@ -129,7 +132,9 @@ def inspect(file: InputFile, reading: Reading) -> Source | None:
         columns = pa.struct([(column, pa.string()) for column in dialect.names])
         return replace(source, format=name, columns=columns, dialect=dialect)
     schema = lines.FASTTEXT if name == "fasttext" else lines.PLAIN
-    return replace(source, format=name, columns=pa.struct(schema))
+    return replace(
+        source, format=name, columns=pa.struct(schema), keeps_blank_lines=reading.keeps_blank_lines
+    )
 
 
 def _refuse_binary(source: Source) -> None:

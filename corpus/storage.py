@@ -102,6 +102,15 @@ class LocalStorage:
             os.close(handle)
 
 
+def local_path(path: str | os.PathLike[str]) -> str:
+    """For the commands that run without Spark."""
+    if not (name := os.fspath(path)):
+        raise InputError("A path is empty. Check for a variable that isn't set.")
+    if "://" in name:
+        raise InputError(f"{name} is not a local path. Copy or mount it, and name that folder.")
+    return os.path.expanduser(name)
+
+
 def walk(storage: Storage, folder: str) -> Iterator[Entry]:
     """Every file below a folder."""
     for entry in storage.children(folder):

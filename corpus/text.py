@@ -13,6 +13,7 @@ from noisegram.conf.limits import MIB
 
 BATCH_ROWS = 10_000
 BATCH_CHARACTERS = 8 * MIB
+NAME_THE_ENCODING = "Name its encoding with --encoding; Excel writes windows-1252 or utf-16."
 
 Item = TypeVar("Item")
 
@@ -26,23 +27,26 @@ def is_utf8(encoding: str) -> bool:
 
 
 @contextmanager
-def decoding(path: str, encoding: str) -> Iterator[None]:
+def decoding(path: str, encoding: str, advice: str = NAME_THE_ENCODING) -> Iterator[None]:
     try:
         yield
     except UnicodeError as error:
         place = ""
         if isinstance(error, UnicodeDecodeError):
             place = f", near {bytes(error.object[max(error.start - 20, 0) : error.end + 20])!r}"
-        raise InputError(
-            f"{path} is not {encoding} text{place}. Name its encoding with --encoding; "
-            "Excel writes windows-1252 or utf-16."
-        ) from None
+        raise InputError(f"{path} is not {encoding} text{place}. {advice}") from None
 
 
 @contextmanager
-def open_text(raw: BinaryIO, path: str, compression: str | None, encoding: str) -> Iterator[TextIO]:
+def open_text(
+    raw: BinaryIO,
+    path: str,
+    compression: str | None,
+    encoding: str,
+    advice: str = NAME_THE_ENCODING,
+) -> Iterator[TextIO]:
     """Lines end at LF, CRLF or CR, and keep their ending."""
-    with raw, decoding(path, encoding):
+    with raw, decoding(path, encoding, advice):
         stream = (
             io.BufferedReader(pa.CompressedInputStream(raw, compression)) if compression else raw
         )

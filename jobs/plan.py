@@ -16,12 +16,12 @@ from pyspark.sql import DataFrame
 from noisegram.conf.columns import UNPARSED
 from noisegram.conf.flags import InputFlags, JobFlags, RecipeFlags
 from noisegram.conf.limits import MIB
+from noisegram.conf.progress import Progress
 from noisegram.conf.reading import Reading
 from noisegram.corpus.dataset import Corpus, inspect_all, with_columns
 from noisegram.corpus.listing import Listing, list_inputs
+from noisegram.corpus.publish import Destination
 from noisegram.jobs.frames import mark_duplicates
-from noisegram.jobs.progress import Progress
-from noisegram.jobs.publish import Destination
 from noisegram.jobs.read import infer_columns, read_corpus
 from noisegram.jobs.scan import expanded_size, is_local
 from noisegram.jobs.session import Launcher

@@ -27,7 +27,7 @@ from noisegram.conf.spark import DEFAULTS, LOCAL, LOOPBACK, REQUIRED, machine_me
 from noisegram.corpus.storage import LocalStorage, Storage
 from noisegram.jobs.hadoop import HadoopStorage
 from noisegram.jobs.java import check_java
-from noisegram.jobs.progress import Progress
+from noisegram.jobs.progress import SparkProgress
 
 CANCEL_SECONDS = 10
 # A JVM that has died shows as a refused connection.
@@ -72,7 +72,7 @@ def _has_running_tasks(context: SparkContext) -> bool:
 class Launcher:
     """A context in which `spark` may be used. A session that was already running is left so."""
 
-    def __init__(self, settings: dict[str, str], progress: Progress) -> None:
+    def __init__(self, settings: dict[str, str], progress: SparkProgress) -> None:
         self._settings, self._progress = settings, progress
         self._log: Path | None = None
         self._owned: SparkSession | None = None

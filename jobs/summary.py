@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from rich import box
 from rich.console import Console
 from rich.table import Table
 from rich.text import Text
@@ -11,7 +10,7 @@ from rich.text import Text
 from noisegram.conf.columns import SOURCE, TRAIN, fold
 from noisegram.conf.commands import printable
 from noisegram.conf.recipe import ORIGINAL
-from noisegram.conf.terminal import open_console, print_table
+from noisegram.conf.terminal import open_console, plain_table, print_table
 from noisegram.corpus.manifest import REJECTED
 from noisegram.udfs.model import FittedModel
 from noisegram.udfs.screening import describe_rejects
@@ -20,11 +19,6 @@ from noisegram.udfs.tally import Tally
 CLASSES_SHOWN = 12
 NAMES_SHOWN = 5
 EXAMPLE_CHARACTERS = 160
-
-
-def _table(console: Console, *headers: str) -> Table:
-    style = box.SIMPLE_HEAD if console.is_terminal else None
-    return Table(*map(printable, headers), box=style, pad_edge=False, show_edge=False)
 
 
 def print_summary(tally: Tally, model: FittedModel, output: str, skipped: Sequence[str]) -> None:
@@ -54,7 +48,7 @@ def _counts(console: Console, tally: Tally, model: FittedModel) -> Table:
     order = [ORIGINAL, *(variant.name for variant in model.recipe.variants)]
     keys = sorted(tally.written, key=lambda key: (key[0] != TRAIN, key[0], order.index(key[1])))
     joiner = "\n" if console.is_terminal else "/"
-    table = _table(console, "class")
+    table = plain_table(console, "class")
     for split, variant in keys:
         table.add_column(Text(printable(split) + joiner + printable(variant)), justify="right")
     largest = sorted(tally.classes.items(), key=lambda entry: (-entry[1].total(), entry[0]))
@@ -108,7 +102,7 @@ def _example(versions: list[tuple[str, str]]) -> Table:
 
 def print_keywords(model: FittedModel, shown: int) -> None:
     console = open_console()
-    table = _table(console, "class", "rows", "keywords")
+    table = plain_table(console, "class", "rows", "keywords")
     table.columns[1].justify = "right"
     for label, ranking in model.keywords.items():
         terms = " ".join(term for term, _ in ranking[:shown])

@@ -11,7 +11,7 @@ from pyspark.sql import functions as F
 from noisegram.conf.columns import SOURCE, SPLIT, TRAIN
 from noisegram.conf.errors import InputError, RunError
 from noisegram.corpus import manifest
-from noisegram.corpus.storage import Storage, walk
+from noisegram.corpus.storage import Storage
 from noisegram.jobs.frames import REJECTED_SPLIT, augment_frame, named, quoted
 from noisegram.jobs.hadoop import literal, spark_path
 from noisegram.jobs.plan import Plan
@@ -104,16 +104,14 @@ def describe(
     """Writes the keywords, the model and, last, the manifest."""
     storage.write(f"{folder}/{manifest.KEYWORDS}", manifest.to_json(model.keywords))
     storage.write(f"{folder}/{manifest.MODEL}", model.to_json())
-    files = [file for file in walk(storage, folder) if not file.name.startswith(".")]
     content = {
-        "format_version": manifest.FORMAT_VERSION,
         "recipe": model.recipe.model_dump(),
         "seed": model.seed,
         "columns": plan.roles,
         **selection,
         "versions": {
             "algorithms": ALGORITHM_VERSION,
-            **{name: version(name) for name in ("noisegram", "PyStemmer", "simplemma")},
+            **{name: version(name) for name in ("PyStemmer", "simplemma")},
             "spark": plan.frame.sparkSession.version,
             "python": platform.python_version(),
         },
@@ -131,6 +129,5 @@ def describe(
         "rejects": dict(sorted(tally.rejects.items())),
         "splits": _nested(tally.written),
         "classes": {label: _nested(counts) for label, counts in sorted(tally.classes.items())},
-        "files": sorted(file.path[len(folder) + 1 :] for file in files),
     }
-    storage.write(f"{folder}/{manifest.MANIFEST}", manifest.to_json(content))
+    manifest.write_manifest(storage, folder, manifest.OUTPUT, content)

@@ -1,1 +1,1 @@
-"""Reserved for the training stage, which reads the output without Spark."""
+"""The training stage: loading, classifiers and their scores. No pyspark."""

@@ -84,7 +84,7 @@ def screen(fields: pa.RecordBatch | pa.Table, threshold: float, holdout: float) 
 
     if "rating" in given:
         given["label"] = _label_ratings(given["rating"], threshold)
-    labels = _label_lists(given.get("label", given.get(UNLABELLED_TOO, pa.nulls(len(text)))))
+    labels = label_lists(given.get("label", given.get(UNLABELLED_TOO, pa.nulls(len(text)))))
     if "label" in given:
         faults["no_label"] = pc.equal(pc.list_value_length(labels), 0)
     if "id" in given:
@@ -134,7 +134,7 @@ def _label_ratings(ratings: pa.Array, threshold: float) -> pa.Array:
     )
 
 
-def _label_lists(labels: pa.Array) -> pa.Array:
+def label_lists(labels: pa.Array) -> pa.Array:
     """One or several labels a row, as lists without blanks or repeats."""
     if is_list(labels.type):
         names = _as_text(pc.list_flatten(labels))

@@ -11,8 +11,8 @@ from hypothesis import strategies as st
 
 import noisegram
 from noisegram.corpus.manifest import MANIFEST, to_json
+from noisegram.corpus.publish import Destination
 from noisegram.corpus.storage import LocalStorage
-from noisegram.jobs.publish import Destination
 
 USABLE = {"text": "a usable row", "label": "a"}
 ONLY_TRIGRAMS = {"keep_original": False, "variants": [{"name": "t", "steps": ["keyword_ngrams"]}]}

@@ -3,8 +3,8 @@ from helpers import snapshot
 
 from noisegram import InputError
 from noisegram.corpus.manifest import MANIFEST, to_json
+from noisegram.corpus.publish import UNFINISHED, Destination
 from noisegram.corpus.storage import LocalStorage
-from noisegram.jobs.publish import UNFINISHED, Destination
 
 DESCRIPTION = to_json({"format_version": 1, "versions": {"noisegram": "0"}, "files": ["data"]})
 

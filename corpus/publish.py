@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 
 from noisegram.conf.errors import InputError
-from noisegram.corpus.manifest import MANIFEST, read_manifest
+from noisegram.corpus.manifest import MANIFEST, OUTPUT, read_manifest
 from noisegram.corpus.storage import Storage, walk
 
 # On an object store, this marks a folder that a run of ours is filling, or died filling.
@@ -18,8 +18,8 @@ _HARMLESS = re.compile(r"\..*\.crc|\.DS_Store")
 class Destination:
     """Runs write in `.NAME.noisegram-new-*`; the earlier output waits in `.NAME.noisegram-old`."""
 
-    def __init__(self, storage: Storage, path: str, overwrite: bool) -> None:
-        self.storage, self.shown, self.overwrite = storage, path, overwrite
+    def __init__(self, storage: Storage, path: str, overwrite: bool, kind: str = OUTPUT) -> None:
+        self.storage, self.shown, self.overwrite, self.kind = storage, path, overwrite, kind
         self.path = storage.resolve(path).rstrip("/")
         self._parent, _, name = self.path.rpartition("/")
         self._prefix = f"{self._parent}/.{name}.noisegram-"
@@ -34,10 +34,14 @@ class Destination:
                 raise InputError(
                     f"The output {self.shown} overlaps the input {path}. Choose an -o outside it."
                 )
+        self.recover()
+        self._check_replaceable()
+
+    def recover(self) -> None:
+        """Puts the earlier output back, if a run was killed between its two moves."""
         if self.storage.stat(self._old) and not self.storage.stat(self.path):
             self._refuse_if_running()
-            self.storage.move(self._old, self.path)  # A run was killed between its two moves.
-        self._check_replaceable()
+            self.storage.move(self._old, self.path)
 
     def _check_replaceable(self) -> None:
         if not (existing := self.storage.stat(self.path)):
@@ -65,7 +69,7 @@ class Destination:
     def _refuse_foreign_files(self, has_manifest: bool) -> None:
         ours = {MANIFEST, UNFINISHED}
         if has_manifest:
-            ours.update(read_manifest(self.storage, self.path)["files"])
+            ours.update(read_manifest(self.storage, self.path, self.kind)["files"])
         for file in walk(self.storage, self.path):
             name = file.path[len(self.path) + 1 :]
             if name not in ours and not _HARMLESS.fullmatch(file.name):
