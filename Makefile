@@ -8,7 +8,7 @@ DATA ?= data
 
 export SPARK_LOCAL_IP ?= 127.0.0.1
 
-.PHONY: setup demo test lint bench lock
+.PHONY: setup demo test test-all lint bench lock
 
 # A strict editable install links each file, so it is redone when the list of files changes.
 setup: .venv/.installed
@@ -28,7 +28,16 @@ demo: setup
 	$(BIN)/noisegram augment "$(INPUT)" -o "$(OUT)" --overwrite $(ARGS)
 
 test: setup
-	$(BIN)/pytest -q
+	$(BIN)/pytest -q -m 'not slow'
+
+# The slow tests fetch jars from Maven Central, and start other Sparks and Keras back ends.
+test-all: test build/spark35
+	$(BIN)/pytest -q -rs -m slow
+
+# Some Maven mirrors have Spark NLP for Spark 3 only, so its tests also run there.
+build/spark35: | setup
+	$(BIN)/pip install -q --no-deps --target $@.new pyspark==3.5.7 py4j==0.10.9.7 spark-nlp==5.5.3
+	mv $@.new $@
 
 lint: setup
 	$(BIN)/ruff check .
@@ -43,6 +52,7 @@ bench: setup
 	PYTHONPATH=build/peers $(BIN)/python benchmarks/noise_speed.py $(DATA)
 	PYTHONPATH=build/peers $(BIN)/python benchmarks/realism.py $(DATA)
 	$(BIN)/python benchmarks/job_speed.py $(DATA)
+	$(BIN)/python benchmarks/loader_speed.py $(DATA)
 
 # Pins the development environment again, from an empty one.
 lock:

@@ -40,6 +40,7 @@ def backend_for(table: Any, model: FittedModel) -> Backend:
 
 class ArrowBackend:
     def __init__(self, table: Any, model: FittedModel) -> None:
+        model.recipe.clean.check_in_process()
         self.table, self.model = table, model
         self.roles = model.roles_in([str(name) for name in self._names()])
         columns = pa.table({name: self._column(name) for name in self.roles.values()})

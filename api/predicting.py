@@ -2,9 +2,10 @@
 
 import os
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -47,8 +48,18 @@ class Classifier:
         return self._records(pa.table({"text": given}), top)
 
     def _clean(self, texts: pa.Array) -> pa.Array:
-        settings, language = self._card.clean, self._card.language
-        return cleaner_for(settings, language).clean(texts) if settings else texts
+        if not (settings := self._card.clean):
+            return texts
+        if settings.needs_spark:
+            return self._spark_nlp(texts)
+        return cleaner_for(settings, self._card.language).clean(texts)
+
+    @cached_property
+    def _spark_nlp(self) -> Callable[[pa.Array], pa.Array]:
+        from noisegram.jobs.spark_nlp import standalone_cleaner
+
+        assert self._card.clean
+        return standalone_cleaner(self._card.clean, self._card.language)
 
     def _records(self, fields: pa.Table, top: int) -> list[dict[str, Any]]:
         rows, classes = screen(fields, 0, 0), self._predictor.classes

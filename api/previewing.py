@@ -41,6 +41,7 @@ def print_preview(
 ) -> None:
     console, reading = open_console(), input_flags.reading(keep="")
     recipe = recipe_flags.load()
+    recipe.clean.check_in_process()
     if _is_a_path(source):
         corpus = open_corpus([source], reading, SAMPLE_BATCHES)
         check_types(corpus.roles, corpus.schema)

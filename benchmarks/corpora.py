@@ -1,5 +1,7 @@
 """The public data that the benchmarks run on. docs/performance.md names the files."""
 
+import random
+import re
 from pathlib import Path
 
 from noisegram.conf.columns import Columns
@@ -22,3 +24,10 @@ def read_texts(data: Path) -> dict[str, list[str]]:
             text for table in corpus.tables() for text in table[column].to_pylist() if text
         ]
     return found
+
+
+def recombined(reviews: list[str], rows: int, sentences: tuple[int, int]) -> list[str]:
+    """Rows of random sentences, since repeated rows would compress away."""
+    pool = [sentence for text in reviews for sentence in re.split(r"(?<=[.!?]) +", text)]
+    draw = random.Random(0)
+    return [" ".join(draw.choices(pool, k=draw.randint(*sentences))) for _ in range(rows)]

@@ -4,7 +4,6 @@ Usage: python benchmarks/job_speed.py DATA_FOLDER
 """
 
 import random
-import re
 import subprocess
 import sys
 import tempfile
@@ -13,7 +12,7 @@ from pathlib import Path
 
 import pyarrow as pa
 import pyarrow.parquet as pq
-from corpora import read_texts
+from corpora import read_texts, recombined
 
 SIZES = [10_000, 700_000]
 ONE_NOISY_COPY = "keep_original: false\nvariants: [{name: noise, steps: [noise]}]"
@@ -39,11 +38,10 @@ RUNS = {
 }
 
 
-def write_corpus(folder: Path, sentences: list[str], rows: int) -> float:
-    """Recombines sentences, since repeated rows would compress away. Returns the text's MB."""
-    draw = random.Random(0)
-    texts = [" ".join(draw.choices(sentences, k=draw.randint(2, 8))) for _ in range(rows)]
-    labels = draw.choices(["positive", "negative"], k=rows)
+def write_corpus(folder: Path, reviews: list[str], rows: int) -> float:
+    """Returns the text's MB."""
+    texts = recombined(reviews, rows, (2, 8))
+    labels = random.Random(0).choices(["positive", "negative"], k=rows)
     table = pa.table({"text": texts, "label": labels})
     pq.write_table(table, folder / "in.parquet", row_group_size=20_000)
     lines = (f"__label__{label} {text}\n" for label, text in zip(labels, texts, strict=True))
@@ -60,12 +58,11 @@ def seconds(arguments: list[str], folder: Path) -> float:
 
 def main() -> None:
     reviews = read_texts(Path(sys.argv[1]))["reviews"]
-    sentences = [sentence for text in reviews for sentence in re.split(r"(?<=[.!?]) +", text)]
     columns = {}
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         for rows in SIZES:
-            heading = f"{rows:,} rows, {write_corpus(folder, sentences, rows):.0f} MB"
+            heading = f"{rows:,} rows, {write_corpus(folder, reviews, rows):.0f} MB"
             if not columns:  # Compiles the kernels.
                 for arguments in list(RUNS.values())[-2:]:
                     seconds(arguments, folder)

@@ -4,9 +4,7 @@ Usage: python benchmarks/noise_speed.py DATA_FOLDER
 """
 
 import os
-import statistics
 import sys
-import time
 from collections import Counter
 from collections.abc import Callable
 from functools import partial
@@ -15,11 +13,11 @@ from pathlib import Path
 import pyarrow as pa
 from corpora import read_texts
 from fast_aug import text as fast_aug
+from timing import median_seconds
 
 import noisegram
 
 RATE = 0.3
-ROUNDS = 7
 # Our operators, and fast-aug's for the same edit. It has no mix, so that meets its fastest edit.
 EDITS = {
     "substitute": (["typo_qwerty"], partial(fast_aug.CharsRandomSubstituteAugmenter, locale="en")),
@@ -46,17 +44,6 @@ def at_share(make: Callable[[float], list[str]], texts: list[str]) -> tuple[floa
         share = changed_share(texts, make(setting))
         low, high = (setting, high) if share < RATE else (low, setting)
     return setting, share
-
-
-def median_seconds(runs: dict[str, Callable[[], object]]) -> dict[str, float]:
-    """Takes turns, so that a busy moment slows all alike."""
-    seconds: dict[str, list[float]] = {name: [] for name in runs}
-    for _ in range(ROUNDS):
-        for name, run in runs.items():
-            start = time.perf_counter()
-            run()
-            seconds[name].append(time.perf_counter() - start)
-    return {name: statistics.median(times) for name, times in seconds.items()}
 
 
 def compare(name: str, texts: list[str], edit: str) -> None:

@@ -1,10 +1,13 @@
 """Reads the small files that settings come from: recipes, layouts, word lists."""
 
+import os
 from collections.abc import Hashable
 from importlib.resources.abc import Traversable
+from pathlib import Path
 from typing import Any
 
 import yaml
+from pydantic import ValidationInfo
 
 from noisegram.conf.errors import InputError
 from noisegram.conf.limits import MAX_RECIPE_BYTES
@@ -20,12 +23,17 @@ class _TextLoader(yaml.BaseLoader):
         return mapping
 
 
-def read_text(file: Traversable) -> str:
+def named_file(name: str | os.PathLike[str], info: ValidationInfo) -> Path:
+    """A recipe names files from its own folder. Their content goes into the resolved recipe."""
+    return Path(info.context or "", name)
+
+
+def read_text(file: Traversable, most_bytes: int = MAX_RECIPE_BYTES) -> str:
     try:
         with file.open("rb") as stream:
-            content = stream.read(MAX_RECIPE_BYTES + 1)
-        if len(content) > MAX_RECIPE_BYTES:
-            raise InputError(f"{file} is over the limit of {MAX_RECIPE_BYTES:,} bytes.")
+            content = stream.read(most_bytes + 1)
+        if len(content) > most_bytes:
+            raise InputError(f"{file} is over the limit of {most_bytes:,} bytes.")
         return content.decode("utf-8-sig")
     except OSError as error:
         raise InputError(f"Can't read {file}: {error.strerror}.") from None

@@ -2,14 +2,13 @@
 
 import os
 import unicodedata
-from pathlib import Path
 from typing import Annotated, Any, ClassVar, Literal
 
 import regex
 from pydantic import Field, ValidationInfo, field_validator
 
 from noisegram.conf.errors import suggest
-from noisegram.conf.files import read_text, read_yaml
+from noisegram.conf.files import named_file, read_text, read_yaml
 from noisegram.conf.keyboards import Layout, layouts
 from noisegram.conf.limits import MAX_REPEAT_NUM
 from noisegram.conf.operators import NOISEMIX_OPERATORS, OPERATORS
@@ -34,11 +33,6 @@ class Pattern(Settings):
         return pattern
 
 
-def _file(name: str | os.PathLike[str], info: ValidationInfo) -> Path:
-    """A recipe names files from its own folder. Their content goes into the resolved recipe."""
-    return Path(info.context or "", name)
-
-
 class Typing(Settings):
     """What both steps share."""
 
@@ -59,7 +53,7 @@ class Typing(Settings):
             return given
         if (name := os.fspath(given)).lower() in layouts():
             return name.lower()
-        if not (file := _file(name, info)).is_file():
+        if not (file := named_file(name, info)).is_file():
             raise ValueError(f"no keyboard or file is named {name!r}. {suggest(name, layouts())}")
         return Layout.check(read_yaml(file), name)
 
@@ -77,7 +71,9 @@ class Typing(Settings):
     def _read_sets(cls, given: Any, info: ValidationInfo) -> Any:
         if isinstance(given, str | os.PathLike):
             return [
-                line.split() for line in read_text(_file(given, info)).splitlines() if line.strip()
+                line.split()
+                for line in read_text(named_file(given, info)).splitlines()
+                if line.strip()
             ]
         return given
 

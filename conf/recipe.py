@@ -5,19 +5,13 @@ from typing import Literal, Self
 
 from pydantic import Field, field_validator, model_validator
 
+from noisegram.conf.cleaning import Cleaning
 from noisegram.conf.languages import language_code
 from noisegram.conf.limits import MAX_COPIES, MAX_GROWTH
 from noisegram.conf.schema import Settings
 from noisegram.conf.steps import Step
 
 ORIGINAL = "original"
-
-
-class Cleaning(Settings):
-    write: bool = False
-    lemmatise: bool = True
-    stem: bool = True
-    extra_stop_words: tuple[str, ...] = ()
 
 
 class Keywords(Settings):

@@ -1,5 +1,6 @@
 """Shuffles and shards more rows than memory holds."""
 
+import math
 import tempfile
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
@@ -38,19 +39,18 @@ def interleave(
     groups: Sequence[RowGroup], columns: Sequence[str], random: Generator
 ) -> Iterator[pa.Table]:
     """Reads several groups at once, the fuller ones faster, so that they end together."""
-    waiting = list(groups)
-    left: dict[Iterator[pa.Table], int] = {}
-    while waiting or left:
-        while waiting and len(left) < OPEN_GROUPS:
-            group = waiting.pop()
-            left[group.read(columns)] = len(group.rows)
-        weights = np.array(list(left.values())) + 1.0
-        reader = list(left)[random.choice(len(left), p=weights / weights.sum())]
-        if (table := next(reader, None)) is None:
-            del left[reader]
-        else:
-            left[reader] -= len(table)
-            yield table
+    # In even waves: a group that joined others as they ended would be read almost alone.
+    waves = math.ceil(len(groups) / OPEN_GROUPS)
+    for wave in range(waves):
+        left = {group.read(columns): len(group.rows) for group in groups[wave::waves]}
+        while left:
+            weights = np.array(list(left.values())) + 1.0
+            reader = list(left)[random.choice(len(left), p=weights / weights.sum())]
+            if (table := next(reader, None)) is None:
+                del left[reader]
+            else:
+                left[reader] -= len(table)
+                yield table
 
 
 def shuffle_buffers(tables: Iterable[pa.Table], random: Generator) -> Iterator[pa.Table]:

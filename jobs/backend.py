@@ -6,7 +6,7 @@ from pyspark.sql import DataFrame
 from pyspark.sql.pandas.types import to_arrow_type
 
 from noisegram.jobs.fit import fit_model
-from noisegram.jobs.frames import augment_frame, rejected_frame
+from noisegram.jobs.frames import augment_frame, rejected_frame, with_cleaning
 from noisegram.jobs.session import user_fault
 from noisegram.udfs.augmenter import Augmenter
 from noisegram.udfs.model import FittedModel
@@ -20,14 +20,17 @@ class SparkBackend:
         types = {name: to_arrow_type(frame.schema[name].dataType) for name in self.roles.values()}
         check_types(self.roles, pa.schema(types))
 
+    def _cleaned(self) -> DataFrame:
+        return with_cleaning(self.frame, self.roles, self.model.recipe)
+
     def fit(self) -> FittedModel:
         try:
-            return fit_model(self.frame, self.roles, self.model)
+            return fit_model(self._cleaned(), self.roles, self.model)
         except PySparkException as error:
             raise user_fault(str(error)) or error from None
 
     def augment(self, augmenter: Augmenter) -> DataFrame:
-        return augment_frame(self.frame, self.roles, augmenter)
+        return augment_frame(self._cleaned(), self.roles, augmenter)
 
     def rejected(self) -> DataFrame:
         return rejected_frame(self.frame, self.roles, self.model)

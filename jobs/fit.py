@@ -78,7 +78,7 @@ def _map_training(
     def run(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
         cleaner = cleaner_for(recipe.clean, recipe.language)
         for batch in batches:
-            rows = screen(batch, threshold, recipe.holdout).training()
+            rows = screen(batch, threshold, recipe.holdout).training().for_cleaner()
             yield from function(rows, cleaner).to_batches()
 
     given = [column.alias(role) for role, column in fields(frame, roles).items()]

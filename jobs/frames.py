@@ -15,16 +15,17 @@ from noisegram.conf.columns import (
     UNPARSED,
     VARIANT,
 )
-from noisegram.conf.recipe import ORIGINAL
+from noisegram.conf.recipe import ORIGINAL, Recipe
 from noisegram.udfs.adapter import augment_udf, screen_udf
 from noisegram.udfs.augmenter import Augmenter
 from noisegram.udfs.model import FittedModel
-from noisegram.udfs.screening import DUPLICATE, MALFORMED, REASON
+from noisegram.udfs.screening import CLEANED, DUPLICATE, MALFORMED, REASON
 from noisegram.udfs.tally import Tally
 
 # Rejected rows are written in the same pass, under this split, with their JSON record for a text.
 REJECTED_SPLIT = "__NOISEGRAM_REJECTED"
 IS_DUPLICATE = "__noisegram_is_duplicate"
+PRECLEANED = "__noisegram_cleaned"
 MADE = "__noisegram_made"
 
 
@@ -38,7 +39,7 @@ def named(name: str) -> Column:
 
 
 def own_columns(frame: DataFrame) -> list[str]:
-    return [name for name in frame.columns if name not in (UNPARSED, IS_DUPLICATE)]
+    return [name for name in frame.columns if name not in (UNPARSED, IS_DUPLICATE, PRECLEANED)]
 
 
 def fields(frame: DataFrame, roles: dict[str, str]) -> dict[str, Column]:
@@ -52,6 +53,8 @@ def fields(frame: DataFrame, roles: dict[str, str]) -> dict[str, Column]:
     reason = F.when(damaged, MALFORMED)
     if IS_DUPLICATE in frame.columns:
         reason = reason.when(F.col(IS_DUPLICATE), DUPLICATE)
+    if PRECLEANED in frame.columns:
+        given[CLEANED] = F.col(PRECLEANED)
     return given | {REASON: reason}
 
 
@@ -67,6 +70,16 @@ def _for_python(column: Column, kind: DataType) -> tuple[Column, Column]:
     text = column.cast("array<string>" if isinstance(kind, ArrayType) else "string")
     is_valid = F.is_valid_utf8(F.concat_ws(" ", text) if isinstance(kind, ArrayType) else text)
     return F.when(is_valid, text), ~is_valid
+
+
+def with_cleaning(frame: DataFrame, roles: dict[str, str], recipe: Recipe) -> DataFrame:
+    """Adds the text as Spark NLP cleans it. The built-in cleaner runs inside the UDFs."""
+    if not recipe.clean.needs_spark:
+        return frame
+    from noisegram.jobs.spark_nlp import NlpCleaner  # It loads MLlib, which is slow.
+
+    cleaner = NlpCleaner(frame.sparkSession, recipe.clean, recipe.language)
+    return cleaner.add_to(frame, roles["text"])
 
 
 def mark_duplicates(frame: DataFrame, roles: dict[str, str], model: FittedModel) -> DataFrame:

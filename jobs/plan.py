@@ -11,6 +11,7 @@ from dataclasses import dataclass
 
 import pyarrow as pa
 import pyarrow.compute as pc
+from pyspark import StorageLevel
 from pyspark.sql import DataFrame
 
 from noisegram.conf.columns import UNPARSED
@@ -21,7 +22,7 @@ from noisegram.conf.reading import Reading
 from noisegram.corpus.dataset import Corpus, inspect_all, with_columns
 from noisegram.corpus.listing import Listing, list_inputs
 from noisegram.corpus.publish import Destination
-from noisegram.jobs.frames import mark_duplicates
+from noisegram.jobs.frames import mark_duplicates, with_cleaning
 from noisegram.jobs.read import infer_columns, read_corpus
 from noisegram.jobs.scan import expanded_size, is_local
 from noisegram.jobs.session import Launcher
@@ -68,6 +69,9 @@ def make_plan(
             progress.stage("Compiling, on first use only")
     if job_flags.dedupe:
         frame = mark_duplicates(frame, corpus.roles, model)
+    if model.recipe.clean.needs_spark:
+        # Spark NLP is slow, and fitting and augmenting both read what it gives.
+        frame = with_cleaning(frame, corpus.roles, model.recipe).persist(StorageLevel.DISK_ONLY)
     return Plan(model, listing, corpus.roles, frame)
 
 

@@ -6,11 +6,17 @@ from noisegram.conf.flags import InputFlags, JobFlags, RecipeFlags
 from noisegram.corpus.publish import Destination
 from noisegram.jobs import write
 from noisegram.jobs.fit import fit_model
+from noisegram.jobs.jars import jars_for
 from noisegram.jobs.plan import make_plan
 from noisegram.jobs.progress import SparkProgress
 from noisegram.jobs.session import Launcher
 from noisegram.jobs.summary import print_summary
 from noisegram.udfs.model import FittedModel
+
+
+def _launcher(flags: tuple[InputFlags, RecipeFlags, JobFlags], progress: SparkProgress) -> Launcher:
+    _, recipe_flags, job_flags = flags
+    return Launcher(job_flags.spark_settings(), progress, jars_for(recipe_flags.load().clean))
 
 
 def run_augment(
@@ -21,7 +27,7 @@ def run_augment(
     max_rejected: float,
 ) -> None:
     input_flags, _, job_flags = flags
-    with SparkProgress() as progress, Launcher(job_flags.spark_settings(), progress) as launcher:
+    with SparkProgress() as progress, _launcher(flags, progress) as launcher:
         destination = Destination(*launcher.locate(output), overwrite)
         plan = make_plan(inputs, flags, launcher, progress, destination)
         spark, storage, model = launcher.spark, destination.storage, plan.model
@@ -46,7 +52,7 @@ def run_augment(
 def run_keywords(
     inputs: Sequence[str], flags: tuple[InputFlags, RecipeFlags, JobFlags]
 ) -> FittedModel:
-    with SparkProgress() as progress, Launcher(flags[2].spark_settings(), progress) as launcher:
+    with SparkProgress() as progress, _launcher(flags, progress) as launcher:
         plan = make_plan(inputs, flags, launcher, progress, None)
         model = fit_model(plan.frame, plan.roles, plan.model, progress.stage)
     model.check_has_classes()

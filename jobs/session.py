@@ -8,7 +8,7 @@ import sys
 import tempfile
 import time
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
@@ -26,6 +26,7 @@ from noisegram.conf.errors import InputError, RunError
 from noisegram.conf.spark import DEFAULTS, LOCAL, LOOPBACK, REQUIRED, machine_memory, sized_for
 from noisegram.corpus.storage import LocalStorage, Storage
 from noisegram.jobs.hadoop import HadoopStorage
+from noisegram.jobs.jars import with_jars
 from noisegram.jobs.java import check_java
 from noisegram.jobs.progress import SparkProgress
 
@@ -44,6 +45,10 @@ _USER_FAULTS = {
     r"ClassNotFoundException: Class (org\.apache\.hadoop\.fs\S+)": (
         "Spark lacks the jar with {}. Add it with --conf spark.jars.packages=..., such as "
         "org.apache.hadoop:hadoop-aws for S3."
+    ),
+    r"unresolved dependency: (\S+): not found": (
+        "Spark couldn't fetch {} from Maven Central. Name a mirror with --conf "
+        "spark.jars.repositories=URL, or a copy of the jar with --conf spark.jars=FILE."
     ),
     r"\[CAST_INVALID_INPUT\] (The value .*? cannot be cast to \S+)": (
         "--where: {}. Compare text with numbers as in: try_cast(stars AS double) >= 4."
@@ -72,10 +77,16 @@ def _has_running_tasks(context: SparkContext) -> bool:
 class Launcher:
     """A context in which `spark` may be used. A session that was already running is left so."""
 
-    def __init__(self, settings: dict[str, str], progress: SparkProgress) -> None:
-        self._settings, self._progress = settings, progress
+    def __init__(
+        self, settings: dict[str, str], progress: SparkProgress, jars: Sequence[str] = ()
+    ) -> None:
+        self._settings, self._progress, self._jars = settings, progress, jars
         self._log: Path | None = None
         self._owned: SparkSession | None = None
+
+    def keep(self) -> None:
+        """Leaves the session running after the block, until the process ends."""
+        self._owned = None
 
     def __enter__(self) -> Self:
         return self
@@ -158,7 +169,7 @@ class Launcher:
     def _launch(self) -> SparkContext:
         check_java()
         self._progress.stage("Starting Spark")
-        settings = DEFAULTS | self._settings
+        settings = with_jars(DEFAULTS | self._settings, self._jars)
         if self.is_local:
             settings = sized_for(machine_memory()) | LOCAL | settings
             os.environ.setdefault("SPARK_LOCAL_IP", LOOPBACK)

@@ -1,5 +1,6 @@
 import json
 import os
+import random
 import subprocess
 import sys
 from pathlib import Path
@@ -119,3 +120,21 @@ def read_rows(*paths, columns=None, **options):
     )
     rows = [row for table in corpus.tables() for row in table.to_pylist()]
     return [unparsed["text"] if (unparsed := row.pop(UNPARSED)) else row for row in rows]
+
+
+TOPICS = {
+    "fruit": "apple pear plum cherry melon grape",
+    "tools": "hammer wrench drill pliers chisel spanner",
+    "wild animals": "tiger otter badger falcon moose lizard",
+}
+FILLERS = "we saw some old new big small red blue here there today again"
+
+
+def topical_rows(count, classes, seed=0):
+    """Rows that any classifier can learn: two words of the class among others."""
+    draw, rows = random.Random(seed), []
+    for number in range(count):
+        label = classes[number % len(classes)]
+        words = draw.choices(TOPICS[label].split(), k=2) + draw.choices(FILLERS.split(), k=5)
+        rows.append({"text": " ".join(draw.sample(words, len(words))), "label": label})
+    return rows

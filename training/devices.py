@@ -14,10 +14,9 @@ __all__ = ["keras", "spread_over", "visible_cards"]
 @contextmanager
 def _without_start_up_notices() -> Iterator[None]:
     """TensorFlow prints some before it reads its log level."""
-    if "TF_CPP_MIN_LOG_LEVEL" in os.environ:
+    if os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3") != "3":
         yield
         return
-    os.environ["TF_CPP_MIN_LOG_LEVEL"] = "3"
     sys.stderr.flush()
     standard_error = os.dup(2)
     with open(os.devnull, "w") as nowhere:

@@ -47,17 +47,22 @@ def embedding_matrix(
     return matrix
 
 
-@dataclass(frozen=True)
+@dataclass
 class _Sentences:
     """gensim goes over these once for each pass."""
 
     examples: Examples
     seed: int
+    # gensim reads in a thread, and would wait for ever if that one died.
+    failure: Exception | None = None
 
     def __iter__(self) -> Iterator[list[str]]:
         rows = min(self.examples.batch_rows, SENTENCE_ROWS)
-        for batch in self.examples.shuffled(self.seed, 0, rows):
-            yield from tokenise(batch.text).to_pylist()
+        try:
+            for batch in self.examples.shuffled(self.seed, 0, rows):
+                yield from tokenise(batch.text).to_pylist()
+        except Exception as error:
+            self.failure = error
 
 
 def _skip_gram(examples: Examples, found: Survey, size: int, seed: int) -> Any:
@@ -69,5 +74,8 @@ def _skip_gram(examples: Examples, found: Survey, size: int, seed: int) -> Any:
         dict(zip(found.vocabulary[len(RESERVED) :], found.counts, strict=True))
     )
     passes = int(np.clip(ENOUGH_TOKENS // found.tokens, 1, 5))
-    model.train(_Sentences(examples, seed), total_examples=int(found.lengths.sum()), epochs=passes)
+    sentences = _Sentences(examples, seed)
+    model.train(sentences, total_examples=int(found.lengths.sum()), epochs=passes)
+    if sentences.failure:
+        raise sentences.failure
     return model.wv

@@ -3,10 +3,10 @@
 import os
 from typing import Any
 
+from noisegram.conf.cleaning import Cleaning
 from noisegram.conf.errors import InputError
 from noisegram.conf.extras import require
 from noisegram.conf.models import Options, model_options
-from noisegram.conf.recipe import Cleaning
 from noisegram.conf.schema import Settings
 from noisegram.corpus.manifest import CLASSIFIER, MANIFEST, read_manifest, write_manifest
 from noisegram.corpus.storage import LocalStorage

@@ -9,8 +9,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from noisegram.conf.cleaning import Cleaning
 from noisegram.conf.limits import MIB
-from noisegram.conf.recipe import Cleaning, Variant
+from noisegram.conf.recipe import Variant
 from noisegram.udfs.buffers import from_buffers, slices, to_buffers
 from noisegram.udfs.cleaning import Cleaner, cleaner_for
 from noisegram.udfs.hashing import U64, hash_texts, streams
@@ -58,7 +59,8 @@ class Augmenter:
     def _make(self, rows: Rows) -> Made:
         original = rows.text
         if self.recipe.clean.write:
-            original = cleaner_for(self.recipe.clean, self.recipe.language).clean(original)
+            cleaner = cleaner_for(self.recipe.clean, self.recipe.language)
+            original = cleaner.clean(rows.for_cleaner().text)
         chosen = np.flatnonzero(rows.is_training)
         training = rows.with_text(original).take(chosen)
 

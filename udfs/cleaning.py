@@ -13,8 +13,8 @@ import simplemma
 import Stemmer
 from simplemma.strategies.dictionaries.dictionary_factory import SUPPORTED_LANGUAGES
 
+from noisegram.conf.cleaning import Cleaning
 from noisegram.conf.languages import LANGUAGES, negations, stop_words
-from noisegram.conf.recipe import Cleaning
 from noisegram.conf.shipped import table_rows
 from noisegram.udfs.buffers import TEXT
 from noisegram.udfs.words import split_words
@@ -136,9 +136,16 @@ class Cleaner:
         return str(self.stemmer.stemWord(token) or token) if self.stemmer else token
 
 
+class _AfterSparkNlp(Cleaner):
+    """Its words are terms already."""
+
+    def terms(self, word: str) -> tuple[str, ...]:
+        return (word,) if len(word) <= LONGEST_TERM else ()
+
+
 @lru_cache(maxsize=32)
 def _cleaner(settings: Cleaning, language: str, thread: int) -> Cleaner:
-    return Cleaner(settings, language)
+    return (_AfterSparkNlp if settings.needs_spark else Cleaner)(settings, language)
 
 
 def cleaner_for(settings: Cleaning, language: str) -> Cleaner:

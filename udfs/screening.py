@@ -19,6 +19,8 @@ from noisegram.udfs.hashing import U64, hash_texts, mix
 REASON = "reason"
 # In place of "label", where a row may have none.
 UNLABELLED_TOO = "optional label"
+# The field that holds the text as Spark NLP cleaned it.
+CLEANED = "cleaned"
 MALFORMED = "malformed"
 DUPLICATE = "duplicate"
 
@@ -35,6 +37,7 @@ class Rows:
     split: pa.Array
     reason: pa.Array
     language: pa.Array  # of the null type, unless a column gives it
+    cleaned: pa.Array  # likewise, unless Spark NLP has cleaned the text
 
     def __len__(self) -> int:
         return len(self.text)
@@ -63,6 +66,10 @@ class Rows:
 
     def with_text(self, text: pa.Array) -> "Rows":
         return replace(self, text=text)
+
+    def for_cleaner(self) -> "Rows":
+        is_precleaned = not pa.types.is_null(self.cleaned.type)
+        return self.with_text(self.cleaned) if is_precleaned else self
 
     def rejects(self) -> Counter[str]:
         return Counter(self.reason.drop_null().to_pylist())
@@ -108,8 +115,11 @@ def screen(fields: pa.RecordBatch | pa.Table, threshold: float, holdout: float) 
         reason = pc.coalesce(given[REASON].cast(pa.string()), reason)
     if reason.null_count < len(reason):
         split = pc.if_else(reason.is_null(), split, None)
-    language = _as_text(given["language"]) if "language" in given else pa.nulls(len(text))
-    return Rows(text, labels, keys, split, reason, language)
+    language, cleaned = (
+        _as_text(given[name]) if name in given else pa.nulls(len(text))
+        for name in ("language", CLEANED)
+    )
+    return Rows(text, labels, keys, split, reason, language, cleaned)
 
 
 def _as_text(values: pa.Array) -> pa.Array:

@@ -112,5 +112,6 @@ def _examples(made: Made, recipe: Recipe) -> list[tuple[tuple[bool, int], list[t
     for row in rows[np.unique(made.rows.keys[rows], return_index=True)[1][:EXAMPLES]]:
         shown = [(name, texts[row].as_py()) for name, texts in firsts]
         rank = (bool(is_long.all()), int(made.rows.keys[row]))
-        examples.append((rank, [(name, text[: 4 * EXAMPLE_BYTES]) for name, text in shown if text]))
+        cut = [(name, text[: 4 * EXAMPLE_BYTES]) for name, text in shown if text is not None]
+        examples.append((rank, cut))
     return examples

@@ -12,6 +12,8 @@ from noisegram.udfs.unicode import DIGIT, JOINS_PREVIOUS, LETTER, SPACE, UNSPACE
 
 GAP, WORD, ALONE = 0, 1, 2
 APOSTROPHE, LETTER_N, LETTER_T = b"'nt"
+# Arrow's ascii_lower garbles an array whose first offset isn't 0, so the kernel does it.
+_LOWER = np.frombuffer(bytes(range(256)).lower(), np.uint8)
 _ASCII_KINDS = np.array(
     [
         WORD if character.isalnum() or character == "_" else ALONE if character > " " else GAP
@@ -24,7 +26,8 @@ _ASCII_KINDS = np.array(
 def _letters_from(data: Bytes, at: int, end: int) -> int:
     """Counts up to three."""
     for count in range(3):
-        if at + count >= end or (data[at + count] < 0x80 and not 0x61 <= data[at + count] <= 0x7A):
+        byte = _LOWER[data[at + count]] if at + count < end else 0
+        if byte < 0x80 and not 0x61 <= byte <= 0x7A:
             return count
     return 3
 
@@ -47,7 +50,7 @@ def _split(data: Bytes, offsets: Ints, most: int, out: Bytes, starts: Ints, rows
     for row in range(len(offsets) - 1):
         at, end, kind, last = offsets[row], offsets[row + 1], GAP, total + most
         while at < end and total <= last:
-            byte, previous = data[np.uint64(at)], kind
+            byte, previous = _LOWER[data[np.uint64(at)]], kind
             # Always writing, and moving on only at a start, avoids a mispredicted branch a word.
             starts[np.uint64(total)], out[np.uint64(size)] = size, byte
             if byte >= 0x80:
@@ -61,7 +64,7 @@ def _split(data: Bytes, offsets: Ints, most: int, out: Bytes, starts: Ints, rows
             kind, at = _ASCII_KINDS[np.uint64(byte)], at + 1
             if byte == APOSTROPHE and previous == WORD and 0 < _letters_from(data, at, end) < 3:
                 kind = WORD  # As GloVe has them: "it 's", "do n't".
-                if out[size - 1] == LETTER_N and data[at] == LETTER_T:
+                if out[size - 1] == LETTER_N and _LOWER[data[at]] == LETTER_T:
                     starts[total] -= size - 1 > starts[total - 1]
                 total += 1
             total += (kind == ALONE) | ((kind == WORD) & (previous != WORD))
@@ -74,11 +77,9 @@ def _split(data: Bytes, offsets: Ints, most: int, out: Bytes, starts: Ints, rows
 
 def tokenise(texts: pa.Array, most: int = 1 << 40) -> pa.Array:
     """A list of at most `most` tokens for each text."""
-    if to_buffers(texts).data.max(initial=0) < 0x80:
-        lowered = pc.ascii_lower(texts)
-    else:
-        lowered = pc.replace_substring(pc.utf8_lower(_composed(texts)), "’", "'")
-    buffers = to_buffers(lowered)
+    data, offsets = buffers = to_buffers(texts)
+    if data[offsets[0] : offsets[-1]].max(initial=0) >= 0x80:
+        buffers = to_buffers(pc.replace_substring(pc.utf8_lower(_composed(texts)), "’", "'"))
     out = allocate(buffers.size + 1)
     starts = allocate(8 * (min(buffers.size, most * len(texts)) + 2)).view(np.int64)
     rows = np.zeros(len(texts) + 1, np.int64)

@@ -164,3 +164,9 @@ def test_a_fault_found_while_running_leaves_all_as_it_was(cli, tmp_path, content
     assert status == 2
     assert message in err.splitlines()[-1]
     assert snapshot(tmp_path) == before
+
+
+def test_a_text_of_stop_words_only_may_be_the_summarys_example(spark, cli, tmp_path):
+    (tmp_path / "in.csv").write_text("text,label\nthe and of,a\n")
+    (tmp_path / "r.yaml").write_text("clean: {write: true}\nvariants: [{name: n, steps: [noise]}]")
+    assert cli("augment", "in.csv", "--recipe", "r.yaml", "-o", "out").status == 0

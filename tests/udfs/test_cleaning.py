@@ -1,7 +1,7 @@
 import pyarrow as pa
 import pytest
 
-from noisegram.conf.recipe import Cleaning
+from noisegram.conf.cleaning import Cleaning
 from noisegram.udfs.cleaning import cleaner_for
 
 

@@ -1,0 +1,16 @@
+"""Times several runs against each other."""
+
+import statistics
+import time
+from collections.abc import Callable
+
+
+def median_seconds(runs: dict[str, Callable[[], object]], rounds: int = 7) -> dict[str, float]:
+    """Takes turns, so that a busy moment slows all alike."""
+    seconds: dict[str, list[float]] = {name: [] for name in runs}
+    for _ in range(rounds):
+        for name, run in runs.items():
+            start = time.perf_counter()
+            run()
+            seconds[name].append(time.perf_counter() - start)
+    return {name: statistics.median(times) for name, times in seconds.items()}
