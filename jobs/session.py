@@ -46,6 +46,9 @@ _USER_FAULTS = {
         "Spark lacks the jar with {}. Add it with --conf spark.jars.packages=..., such as "
         "org.apache.hadoop:hadoop-aws for S3."
     ),
+    r"ClassNotFoundException: (scala\.\S+)": (
+        "A jar was built for another Scala than Spark's, which lacks {}. Take its _2.13 build."
+    ),
     r"unresolved dependency: (\S+): not found": (
         "Spark couldn't fetch {} from Maven Central. Name a mirror with --conf "
         "spark.jars.repositories=URL, or a copy of the jar with --conf spark.jars=FILE."

@@ -43,8 +43,9 @@ class NlpCleaner:
 
     def add_to(self, frame: DataFrame, text: str) -> DataFrame:
         """The frame, with each row's terms in PRECLEANED."""
+        plain = F.translate(F.coalesce(named(text), F.lit("")), "’", "'")
+        without_urls = F.regexp_replace(plain, URL, " ")
         # Spark NLP takes a dot in a column's name for a nested field, so it sees the row whole.
-        without_urls = F.regexp_replace(F.coalesce(named(text), F.lit("")), URL, " ")
         row = F.struct(*map(named, frame.columns)).alias("row")
         annotated = self._pipeline.transform(frame.select(row, without_urls.alias(STAGE.format(0))))
         terms = F.col(STAGE.format(len(self._pipeline.stages)))["result"]
@@ -59,14 +60,13 @@ def _assembler() -> Any:
     """The first stage, which also shows whether the jar is there."""
     from sparknlp.base import DocumentAssembler
 
-    advice = f"Start Spark with --packages {spark_nlp_jar()}, or put that jar on the cluster."
     try:
         assembler = DocumentAssembler()
     except TypeError:  # py4j takes a class that it can't find for a package.
-        raise InputError(f"Spark has no Spark NLP jar. {advice}") from None
-    except Py4JJavaError as error:
-        cause = error.java_exception.getClass().getSimpleName()
-        raise InputError(f"Spark's Spark NLP jar doesn't load ({cause}). {advice}") from None
+        raise InputError(
+            f"Spark has no Spark NLP jar. Start Spark with --packages {spark_nlp_jar()}, or put "
+            "that jar on the cluster."
+        ) from None
     return assembler.setInputCol(STAGE.format(0)).setOutputCol(STAGE.format(1))
 
 
@@ -76,7 +76,8 @@ def _stages(assembler: Any, settings: Cleaning, language: str, folder: str) -> l
     unwanted = sorted(stop_words(language) | set(settings.extra_stop_words))
     stages = [
         assembler,
-        annotator.Tokenizer(),
+        # Unsplit, "end.Start" would come out of the normaliser as one word.
+        annotator.Tokenizer().setSplitPattern(r"[^\pL\pM\pN']+"),
         # Before the normaliser, which would turn "he'll" into "hell".
         annotator.StopWordsCleaner().setStopWords(unwanted).setLocale("en_US"),
         annotator.Normalizer().setLowercase(True).setCleanupPatterns([NOT_OF_A_WORD]),

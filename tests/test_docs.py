@@ -39,7 +39,8 @@ def test_commands_run(spark, cli):
     commands = [
         line for code in blocks("sh") for line in code.splitlines() if line.startswith("noisegram")
     ]
-    assert [cli(*shlex.split(command)[1:]).status for command in commands] == [0] * 4
+    assert len(commands) >= 6
+    assert [cli(*shlex.split(command)[1:]).status for command in commands] == [0] * len(commands)
 
 
 def test_recipes_and_configs_load(cli, tmp_path):

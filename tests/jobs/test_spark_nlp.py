@@ -58,7 +58,7 @@ def python(request, tmp_path):
 def test_the_paper_recipe_then_train_and_predict(python, tmp_path):
     rows = [
         {"a.text": "I bought the BEST strings, see https://x.org/a!", "label": "good"},
-        {"a.text": "They broke and he'll not be buying café strings", "label": "bad"},
+        {"a.text": "They broke.And he’ll not be buying café strings", "label": "bad"},
         {"a.text": "the and of", "label": "bad"},
         {"a.text": None, "label": "bad"},
     ]
@@ -80,7 +80,9 @@ def test_the_paper_recipe_then_train_and_predict(python, tmp_path):
     ]
     keywords = json.loads((tmp_path / "out/_keywords.json").read_text())
     assert [term for term, _ in keywords["good"]] == ["bui", "good", "see", "string"]
-    assert manifest(tmp_path / "out")["text_bytes"]["read"] == 118
+    assert manifest(tmp_path / "out")["text_bytes"]["read"] == sum(
+        len((row["a.text"] or "").encode()) for row in rows + tests
+    )
 
     python(COMMAND, "train", "out", "-o", "model", "--epochs", "200", "--lr", "1")
     printed = python(COMMAND, "predict", "model", "-", stdin="BROKEN!\nThe best\n")
