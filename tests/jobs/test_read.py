@@ -15,7 +15,7 @@ from noisegram.conf.reading import Reading
 from noisegram.corpus.dataset import Corpus, inspect_all
 from noisegram.corpus.listing import list_inputs
 from noisegram.jobs import scan
-from noisegram.jobs.progress import Progress
+from noisegram.jobs.progress import SparkProgress
 from noisegram.jobs.read import infer_columns, read_corpus
 from noisegram.jobs.session import Launcher
 
@@ -33,7 +33,7 @@ FILES = {
 
 def spark_rows(path, **options):
     reading = Reading(Columns(), **options)
-    with Launcher({}, Progress()) as launcher:
+    with Launcher({}, SparkProgress()) as launcher:
         files = list_inputs([launcher.locate(str(path))], False).files
         sources = inspect_all(files, reading)
         if any(source.columns is None for source in sources):
