@@ -8,7 +8,7 @@ DATA ?= data
 
 export SPARK_LOCAL_IP ?= 127.0.0.1
 
-.PHONY: setup demo test test-all lint bench lock
+.PHONY: setup demo test test-all lint bench evidence reproduce lock
 
 # A strict editable install links each file, so it is redone when the list of files changes.
 setup: .venv/.installed
@@ -46,9 +46,18 @@ lint: setup
 	$(BIN)/lint-imports
 
 # The peers go in a folder of their own, so that they can't change the pinned environment.
-bench: setup
-	test -d build/peers || $(BIN)/pip install -q --target build/peers -c constraints.txt \
-		-r benchmarks/requirements.txt
+build/peers: benchmarks/requirements.txt | setup
+	$(BIN)/pip install -q --upgrade --target $@ -c constraints.txt -r $<
+	@touch $@
+
+evidence: setup build/peers
+	PYTHONPATH=build/peers $(BIN)/python benchmarks/evidence.py $(DATA) $(PARTS)
+
+reproduce: setup
+	$(BIN)/python benchmarks/thesis.py $(DATA)
+	$(BIN)/python benchmarks/paper.py $(DATA) out/reproduce $(EPOCHS)
+
+bench: setup build/peers
 	PYTHONPATH=build/peers $(BIN)/python benchmarks/noise_speed.py $(DATA)
 	PYTHONPATH=build/peers $(BIN)/python benchmarks/realism.py $(DATA)
 	$(BIN)/python benchmarks/job_speed.py $(DATA)

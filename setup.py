@@ -10,6 +10,7 @@ setup(
     package_dir={"noisegram": "api", **{f"noisegram.{folder}": folder for folder in FOLDERS}},
     package_data={
         "noisegram": ["py.typed"],
+        "noisegram.training.evidence": ["*.html"],
         "noisegram.conf": ["recipes/*.yaml", "tables/*"],
     },
 )

@@ -8,6 +8,7 @@ import pyarrow as pa
 
 from noisegram.conf.columns import REJECT_REASON, SPLIT
 from noisegram.conf.errors import InputError
+from noisegram.corpus.vectors import read_vectors
 from noisegram.udfs.assembly import assemble
 from noisegram.udfs.augmenter import Augmenter
 from noisegram.udfs.buffers import TEXT, to_series
@@ -75,7 +76,8 @@ class ArrowBackend:
         settings = (self.model.columns.threshold, self.model.recipe.holdout)
         starts = range(0, len(self.fields), FIT_BATCH_ROWS)
         return self.model.fitted_on(
-            screen(self.fields.slice(start, FIT_BATCH_ROWS), *settings) for start in starts
+            lambda: (screen(self.fields.slice(at, FIT_BATCH_ROWS), *settings) for at in starts),
+            read_vectors,
         )
 
     def augment(self, augmenter: Augmenter) -> Any:

@@ -8,7 +8,7 @@ from typer import Argument, Option
 
 from noisegram.conf.commands import printable, run_commands
 from noisegram.conf.errors import InputError
-from noisegram.conf.flags import InputFlags, ModelFlags, RecipeFlags
+from noisegram.conf.flags import EvidenceFlags, InputFlags, Inputs, ModelFlags, RecipeFlags
 from noisegram.jobs.augment import augment
 from noisegram.jobs.keywords import keywords
 
@@ -17,6 +17,7 @@ HAS_LABELS = {"fasttext": True, "lines": False, "plain": False}
 
 Folder = Annotated[str, Argument(metavar="DIR", help="An output of augment.")]
 Overwrite = Annotated[bool, Option("--overwrite", help="Replace an earlier output.")]
+Language = Annotated[str | None, Option(metavar="CODE", help="The texts' language. Default: en.")]
 
 
 def preview(
@@ -128,6 +129,62 @@ def predict(
     print_predictions(model, inputs, input_flags, top)
 
 
+def evaluate(
+    inputs: Inputs,
+    output: Annotated[str, Option("-o", "--output", metavar="DIR", help="The folder to write.")],
+    input_flags: InputFlags,
+    evidence_flags: EvidenceFlags,
+    model_flags: ModelFlags,
+    recipe: Annotated[
+        list[str] | None, Option(metavar="NAME|FILE", help="May be repeated. Default: default.")
+    ] = None,
+    copies: Annotated[int | None, Option(metavar="N", help="Of each random variant.")] = None,
+    language: Language = None,
+    test: Annotated[
+        str | None, Option(metavar="FILE", help="Default: the input's test split, or 20% of it.")
+    ] = None,
+    typo_test: Annotated[
+        str | None, Option(metavar="FILE", help="More test rows, with people's typos.")
+    ] = None,
+    typo_text: Annotated[
+        str | None, Option(metavar="COL", help="Their column, if it has another name.")
+    ] = None,
+    overwrite: Overwrite = False,
+) -> None:
+    """Show whether a recipe helps, against plain copies of the same rows. Needs no Java."""
+    from noisegram.conf.extras import require_model
+
+    require_model(model_flags.model)
+    from noisegram.training.evidence.evaluating import named_recipes, run_evaluation
+
+    recipes = named_recipes(recipe or [], copies=copies, language=language)
+    flags, tests = (input_flags, evidence_flags), (test, typo_test, typo_text)
+    run_evaluation(inputs, (output, overwrite), tests, recipes, flags, model_flags.given())
+
+
+def tune(
+    inputs: Inputs,
+    output: Annotated[str, Option("-o", "--output", metavar="FILE", help="The recipe to write.")],
+    input_flags: InputFlags,
+    evidence_flags: EvidenceFlags,
+    model_flags: ModelFlags,
+    budget: Annotated[str, Option(metavar="TIME", help="About how long to take.")] = "5m",
+    goal: Annotated[
+        str | None, Option(metavar="NAME", help="clean, typos or, with --misspellings, both.")
+    ] = None,
+    language: Language = None,
+    overwrite: Overwrite = False,
+) -> None:
+    """Search for the recipe that helps most, or find that none does. Needs no Java."""
+    from noisegram.conf.extras import require
+
+    require("fasttext")
+    from noisegram.training.evidence.tuning import run_tuning
+
+    flags, aim = (input_flags, evidence_flags), (budget, goal, language)
+    run_tuning(inputs, (output, overwrite), aim, flags, model_flags.given())
+
+
 def _give_print_a_value(arguments: list[str]) -> list[str]:
     """NoiseMix's --print may stand without its number, which Typer has no way to say."""
     return [
@@ -138,4 +195,4 @@ def _give_print_a_value(arguments: list[str]) -> list[str]:
 
 def main() -> None:
     sys.argv = _give_print_a_value(sys.argv)
-    run_commands(augment, keywords, preview, mix, export, train, predict)
+    run_commands(augment, keywords, preview, mix, export, train, predict, evaluate, tune)

@@ -1,14 +1,10 @@
 """`preview`: a few rows and their copies, with each edit highlighted."""
 
 import os
-from collections.abc import Iterator
-from difflib import SequenceMatcher
 from itertools import islice
-from typing import Any
 
 import numpy as np
 import pyarrow as pa
-import regex
 from rich.table import Table
 from rich.text import Text
 
@@ -21,19 +17,20 @@ from noisegram.conf.terminal import open_console, print_table
 from noisegram.corpus.dataset import Corpus, open_corpus
 from noisegram.corpus.listing import COMPRESSIONS, EXTENSIONS
 from noisegram.corpus.text import BATCH_ROWS
+from noisegram.corpus.vectors import read_vectors
 from noisegram.udfs.augmenter import Augmenter
+from noisegram.udfs.differences import ADDED, KEPT, REMOVED, compare
 from noisegram.udfs.model import FittedModel
 from noisegram.udfs.screening import check_types, no_usable_rows, screen
 
 SAMPLE_BATCHES = 2
 SAMPLE_ROWS = SAMPLE_BATCHES * BATCH_ROWS
-SHOWN_WORDS = 120
 # How a run of text is shown: its style on a terminal, and its marks anywhere else.
-KEPT, REMOVED, ADDED = (
-    ("", "", ""),
-    ("red strike", "[-", "-]"),
-    ("bold green underline", "{+", "+}"),
-)
+LOOKS = {
+    KEPT: ("", "", ""),
+    REMOVED: ("red strike", "[-", "-]"),
+    ADDED: ("bold green underline", "{+", "+}"),
+}
 
 
 def print_preview(
@@ -51,16 +48,16 @@ def print_preview(
         fields = pa.table({"text": [_as_text(source)]})
 
     model = FittedModel(recipe=recipe, columns=reading.columns, seed=recipe_flags.seed)
-    if recipe.needs_keywords and not {"label", "rating"} & set(fields.column_names):
-        model = model.model_copy(update={"recipe": _without_keywords(recipe)})
+    if recipe.needs_labels and not {"label", "rating"} & set(fields.column_names):
+        model = model.model_copy(update={"recipe": _without_labels(recipe)})
         console.print(
-            "Without labels there are no keywords, so only noise is shown.\n", style="dim"
+            "Without labels there are no keywords or donors, so only noise is shown.\n", style="dim"
         )
     rows = screen(fields, reading.columns.threshold, model.recipe.holdout)
     if not len(chosen := np.flatnonzero(rows.is_training)[:count]):
         raise no_usable_rows(rows.rejects())
-    if model.recipe.needs_keywords:
-        model = model.fitted_on([rows])
+    model = model.fitted_on(lambda: [rows], read_vectors)
+    if model.recipe.needs_counts:
         console.print(f"Keywords are from {len(fields):,} rows.\n", style="dim")
 
     table = Table.grid(padding=(0, 2))
@@ -75,7 +72,7 @@ def print_preview(
             )
             for (variant, number), texts in zip(model.recipe.copies, made.copies, strict=True):
                 if (text := texts[row].as_py()) is not None:
-                    name = variant.name + f" {number}" * (variant.copies > 1)
+                    name = variant.name + f" {number}" * (variant.copies > 1 or number > 1)
                     table.add_row(
                         Text(printable(name), "dim"),
                         _highlight(original, text, console.is_terminal),
@@ -106,52 +103,19 @@ def _first_rows(corpus: Corpus) -> pa.Table:
     return pa.concat_tables(tables)
 
 
-def _without_keywords(recipe: Recipe) -> Recipe:
-    variants = [variant for variant in recipe.variants if not variant.needs_keywords]
+def _without_labels(recipe: Recipe) -> Recipe:
+    variants = [variant for variant in recipe.variants if not variant.needs_labels]
     if not variants:
-        raise InputError("This recipe needs keywords. Preview it on a file with labels.")
-    return load_recipe(recipe.model_copy(update={"variants": tuple(variants)}), holdout=0)
+        raise InputError("This recipe needs classes. Preview it on a file with labels.")
+    return load_recipe(
+        recipe.model_copy(update={"variants": tuple(variants), "balance": None}), holdout=0
+    )
 
 
 def _highlight(old: str, new: str, is_terminal: bool) -> Text:
     shown = Text()
-    for (style, opening, closing), text in _compare(old, new):
+    for kind, text in compare(old, new):
         if text:
+            style, opening, closing = LOOKS[kind]
             shown.append(printable(text if is_terminal else opening + text + closing), style)
     return shown
-
-
-def _compare(old: str, new: str) -> Iterator[tuple[Any, str]]:
-    """Runs of kept, removed and added text. A long text is shown up to SHOWN_WORDS."""
-    if len(new) > len(old) and new.startswith(old + " "):
-        yield KEPT, _shorten(old)
-        yield ADDED, _shorten(new[len(old) :])
-        return
-    # Past a cut the two no longer line up, so both are compared a little further than is shown.
-    before, after = (
-        regex.findall(r"\s*\S+|\s+", text[: 40 * SHOWN_WORDS])[: 2 * SHOWN_WORDS]
-        for text in (old, new)
-    )
-    for _, i, j, k, m in SequenceMatcher(None, before, after, autojunk=False).get_opcodes():
-        runs = (
-            zip(before[i:j], after[k:m], strict=True)
-            if j - i == m - k
-            else [("".join(before[i:j]), "".join(after[k:m]))]
-        )
-        for index, (first, second) in enumerate(runs):
-            if i + index >= SHOWN_WORDS:
-                yield KEPT, " ..."
-                return
-            yield from _compare_clusters(first, second)
-
-
-def _compare_clusters(old: str, new: str) -> Iterator[tuple[Any, str]]:
-    before, after = regex.findall(r"\X", old), regex.findall(r"\X", new)
-    for change, i, j, k, m in SequenceMatcher(None, before, after, autojunk=False).get_opcodes():
-        yield KEPT if change == "equal" else REMOVED, "".join(before[i:j])
-        yield ADDED, "" if change == "equal" else "".join(after[k:m])
-
-
-def _shorten(text: str) -> str:
-    words = text.split(" ", SHOWN_WORDS)
-    return text if len(words) <= SHOWN_WORDS else " ".join([*words[:-1], "..."])

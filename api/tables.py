@@ -1,7 +1,6 @@
 """`fit`, `augment` and `load`, on Spark DataFrames and on pandas or Arrow tables."""
 
 import os
-import tempfile
 from functools import cached_property
 from pathlib import Path
 from typing import Any, TypeVar
@@ -12,7 +11,7 @@ from noisegram.conf.errors import InputError
 from noisegram.conf.loading import RecipeSource, load_recipe
 from noisegram.conf.recipe import Recipe
 from noisegram.corpus.manifest import MODEL, OUTPUT, read_manifest
-from noisegram.corpus.storage import LocalStorage
+from noisegram.corpus.storage import LocalStorage, replace_file
 from noisegram.udfs.augmenter import Augmenter
 from noisegram.udfs.model import FittedModel
 
@@ -57,10 +56,7 @@ class Model:
         target = Path(path)
         if "://" in os.fspath(path) or target.is_dir():
             raise InputError(f"{path} is not a local file. Name one, such as model.json.")
-        target.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=target.parent) as folder:
-            (written := Path(folder, MODEL)).write_bytes(self._fitted.to_json())
-            written.replace(target)
+        replace_file(target, self._fitted.to_json())
 
 
 def fit(
@@ -89,9 +85,8 @@ def fit(
         "seed": seed,
     }
     model = FittedModel.check(settings, "Bad argument")
-    backend = backend_for(table, model)
-    if model.recipe.needs_keywords:
-        model = backend.fit()
+    model = backend_for(table, model).fit()
+    if model.recipe.needs_labels:
         model.check_has_classes()
     return Model(model)
 

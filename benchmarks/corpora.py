@@ -4,9 +4,12 @@ import random
 import re
 from pathlib import Path
 
+import pyarrow as pa
+
 from noisegram.conf.columns import Columns
 from noisegram.conf.reading import Reading
 from noisegram.corpus.dataset import open_corpus
+from noisegram.training.evidence.data import read_labelled
 
 # A name, its file, its text column, and its columns if it has no header.
 CORPORA = [
@@ -31,3 +34,12 @@ def recombined(reviews: list[str], rows: int, sentences: tuple[int, int]) -> lis
     pool = [sentence for text in reviews for sentence in re.split(r"(?<=[.!?]) +", text)]
     draw = random.Random(0)
     return [" ".join(draw.choices(pool, k=draw.randint(*sentences))) for _ in range(rows)]
+
+
+def labelled(path: Path, names: tuple[str, ...] = (), **columns: str) -> pa.Table:
+    return read_labelled([str(path)], Reading(Columns(**columns), names=names, keep=()), [])
+
+
+def print_table(header: list[str], rows: list[list[str]]) -> None:
+    lines = ["| " + " | ".join(cells) + " |" for cells in [header, *rows]]
+    print("\n".join([lines[0], "|---" * len(header) + "|", *lines[1:], ""]), flush=True)

@@ -1,13 +1,11 @@
 """A recipe's `clean` block."""
 
-import os
 from typing import Any, Literal, Self
 
 from pydantic import ValidationInfo, field_validator, model_validator
 
 from noisegram.conf.errors import InputError
-from noisegram.conf.files import named_file, read_text
-from noisegram.conf.limits import MAX_DICTIONARY_BYTES
+from noisegram.conf.files import read_lines
 from noisegram.conf.schema import Settings
 
 
@@ -39,11 +37,7 @@ class Cleaning(Settings):
     @field_validator("lemma_dictionary", mode="before")
     @classmethod
     def _read_dictionary(cls, given: Any, info: ValidationInfo) -> Any:
-        if not isinstance(given, str | os.PathLike):
-            return given
-        if not (text := read_text(named_file(given, info), MAX_DICTIONARY_BYTES)).strip():
-            raise ValueError(f"{given} is empty.")
-        return text.splitlines()
+        return read_lines(given, info)
 
     @field_validator("lemma_dictionary")
     @classmethod

@@ -82,8 +82,8 @@ class Columns(Settings):
                 )
         if needs_labels and not label and not self.rating:
             raise InputError(
-                f"{source} has no label column, and keywords need classes. Name one with --label "
-                f"or --rating, or use --recipe noise. {suggest(LABEL, names)}"
+                f"{source} has no label column, and the recipe needs classes. Name one with "
+                f"--label or --rating, or use --recipe noise. {suggest(LABEL, names)}"
             )
         if self.text in (label, self.rating):
             raise InputError(f"Column {self.text!r} can't be both the text and the label.")

@@ -5,8 +5,8 @@ from importlib.util import find_spec
 from noisegram.conf.errors import InputError
 
 MODULES = {
-    "fasttext": ["fasttext", "matplotlib"],
-    "cnn": ["keras", "gensim", "matplotlib"],
+    "fasttext": ["fasttext", "jinja2", "matplotlib", "optuna", "scipy"],
+    "cnn": ["keras", "gensim", "jinja2", "matplotlib"],
     "sparknlp": ["sparknlp"],
 }
 
@@ -21,3 +21,7 @@ def require(extra: str) -> None:
     for module in MODULES[extra]:
         if not find_spec(module):
             raise missing_extra(extra, module)
+
+
+def require_model(name: str | None) -> None:
+    require("cnn" if name and name.startswith("cnn") else "fasttext")

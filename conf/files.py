@@ -10,7 +10,7 @@ import yaml
 from pydantic import ValidationInfo
 
 from noisegram.conf.errors import InputError
-from noisegram.conf.limits import MAX_RECIPE_BYTES
+from noisegram.conf.limits import MAX_DICTIONARY_BYTES, MAX_RECIPE_BYTES
 
 
 class _TextLoader(yaml.BaseLoader):
@@ -39,6 +39,15 @@ def read_text(file: Traversable, most_bytes: int = MAX_RECIPE_BYTES) -> str:
         raise InputError(f"Can't read {file}: {error.strerror}.") from None
     except UnicodeError:
         raise InputError(f"{file} is not UTF-8 text. Save it as UTF-8.") from None
+
+
+def read_lines(given: Any, info: ValidationInfo) -> Any:
+    """A large table, if `given` names its file. A resolved recipe has the lines themselves."""
+    if not isinstance(given, str | os.PathLike):
+        return given
+    if not (text := read_text(named_file(given, info), MAX_DICTIONARY_BYTES)).strip():
+        raise ValueError(f"{given} is empty.")
+    return text.splitlines()
 
 
 def read_yaml(file: Traversable) -> Any:

@@ -61,7 +61,7 @@ class InputFlags:
 @dataclass(frozen=True)
 class RecipeFlags:
     recipe: Annotated[
-        str, _recipe("NAME|FILE", "default, noise, noisemix, paper or a YAML file.")
+        str, _recipe("NAME|FILE", "default, noise, small, robust, paper, noisemix, aeda or YAML.")
     ] = "default"
     copies: Annotated[int | None, _recipe("N", "Copies of each random variant.")] = None
     rate: Annotated[float | None, _recipe("FRACTION", "Share of words that noise changes.")] = None
@@ -156,6 +156,33 @@ class ModelFlags:
 
     def given(self) -> dict[str, Any]:
         return {key: value for key, value in vars(self).items() if value is not None}
+
+
+def _evidence(metavar: str, text: str, **bounds: Any) -> Any:
+    return typer.Option(
+        help=text, metavar=metavar, rich_help_panel="Comparison", show_default=False, **bounds
+    )
+
+
+@dataclass(frozen=True)
+class EvidenceFlags:
+    rows: Annotated[Count, _evidence("N", "Train on samples of this size.", min=10)] = None
+    seeds: Annotated[int, _evidence("N", "Runs of each arm. Default: 5.", min=2, max=100)] = 5
+    seed: Annotated[int, _evidence("N", "The first of them. Default: 0.")] = 0
+    metric: Annotated[
+        str | None, _evidence("NAME", "accuracy, or macro-f1: the default on uneven classes.")
+    ] = None
+    misspellings: Annotated[
+        str | None, _evidence("FILE", "People's, in the columns misspelt and correct.")
+    ] = None
+    typo_rate: Annotated[
+        float,
+        _evidence("FRACTION", "Share of test words to misspell. Default: 0.25.", min=0.001, max=1),
+    ] = 0.25
+
+    @property
+    def seed_list(self) -> range:
+        return range(self.seed, self.seed + self.seeds)
 
 
 def _names(listed: str) -> tuple[str, ...]:

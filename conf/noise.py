@@ -33,14 +33,26 @@ class Pattern(Settings):
         return pattern
 
 
-class Typing(Settings):
+class Protection(Settings):
+    protect: tuple[str | Pattern, ...] = ()
+    protect_keywords: bool = False
+    unprotect: tuple[BuiltInProtection, ...] = ()
+
+    @field_validator("protect", "unprotect", mode="before")
+    @classmethod
+    def _read_list(cls, given: Any) -> Any:
+        # Patterns are checked here, since the union would report a bad one as "not a string".
+        items = given if isinstance(given, list | tuple) else [given]
+        return [
+            Pattern.check(item, "pattern") if isinstance(item, dict) else item for item in items
+        ]
+
+
+class Typing(Protection):
     """What both steps share."""
 
     keyboard: str | Layout | None = None  # by default, the language's
     margin: int = Field(default=2, ge=1, le=5)
-    protect: tuple[str | Pattern, ...] = ()
-    protect_keywords: bool = False
-    unprotect: tuple[BuiltInProtection, ...] = ()
     word_sets: Sets = ()
     look_alikes: Sets = ()
 
@@ -56,15 +68,6 @@ class Typing(Settings):
         if not (file := named_file(name, info)).is_file():
             raise ValueError(f"no keyboard or file is named {name!r}. {suggest(name, layouts())}")
         return Layout.check(read_yaml(file), name)
-
-    @field_validator("protect", "unprotect", mode="before")
-    @classmethod
-    def _read_list(cls, given: Any) -> Any:
-        # Patterns are checked here, since the union would report a bad one as "not a string".
-        items = given if isinstance(given, list | tuple) else [given]
-        return [
-            Pattern.check(item, "pattern") if isinstance(item, dict) else item for item in items
-        ]
 
     @field_validator("word_sets", "look_alikes", mode="before")
     @classmethod

@@ -6,6 +6,15 @@ from pydantic import Field, model_serializer, model_validator
 
 from noisegram.conf.noise import Noise, NoiseMix
 from noisegram.conf.schema import Settings
+from noisegram.conf.word_steps import (
+    DropWords,
+    InsertPunct,
+    RandomWords,
+    SimilarWords,
+    Splice,
+    SwapWords,
+    WordStep,
+)
 
 
 class KeywordNgrams(Settings):
@@ -19,6 +28,12 @@ class Step(Settings):
     keyword_ngrams: KeywordNgrams | None = None
     noise: Noise | None = None
     noisemix: NoiseMix | None = None
+    splice: Splice | None = None
+    drop_words: DropWords | None = None
+    swap_words: SwapWords | None = None
+    random_words: RandomWords | None = None
+    insert_punct: InsertPunct | None = None
+    similar_words: SimilarWords | None = None
 
     @classmethod
     def spell_out(cls, given: Any) -> Any:
@@ -34,13 +49,27 @@ class Step(Settings):
 
     @model_serializer
     def _write_only_that_step(self) -> dict[str, Any]:
-        return {name: getattr(self, name) for name in self.model_fields_set}
+        return {self.name: self.settings}
 
     @property
-    def typing(self) -> Noise | NoiseMix | None:
-        """The settings, if this step adds typing noise."""
-        return self.noise or self.noisemix
+    def name(self) -> str:
+        return next(iter(self.model_fields_set))
+
+    @property
+    def settings(self) -> Any:
+        return getattr(self, self.name)
+
+    @property
+    def growth(self) -> int:
+        """Roughly the most that it multiplies a text's size by."""
+        if self.keyword_ngrams:
+            return self.keyword_ngrams.n + 1
+        return 2 if isinstance(self.settings, WordStep) and self.settings.lengthens else 1
 
     @property
     def needs_keywords(self) -> bool:
-        return bool(self.keyword_ngrams or (self.typing and self.typing.protect_keywords))
+        return bool(self.keyword_ngrams or self.settings.protect_keywords)
+
+    @property
+    def needs_labels(self) -> bool:
+        return self.needs_keywords or bool(self.splice)

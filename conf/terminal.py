@@ -15,6 +15,10 @@ def open_console() -> Console:
     return console
 
 
+def print_line(line: str, style: str | None = None) -> None:
+    open_console().print(printable(line), style=style)
+
+
 def plain_table(console: Console, *headers: str) -> Table:
     table = Table(
         box=box.SIMPLE_HEAD if console.is_terminal else None, pad_edge=False, show_edge=False

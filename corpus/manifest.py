@@ -15,8 +15,8 @@ REJECTED = "_rejected"
 OUR_FILES = (MANIFEST, KEYWORDS, MODEL)
 
 # The kinds of folder that have a manifest.
-OUTPUT, EXPORT, CLASSIFIER = "output", "export", "classifier"
-WRITTEN_BY = {OUTPUT: "augment", EXPORT: "export", CLASSIFIER: "train"}
+OUTPUT, EXPORT, CLASSIFIER, EVALUATION = "output", "export", "classifier", "evaluation"
+WRITTEN_BY = {OUTPUT: "augment", EXPORT: "export", CLASSIFIER: "train", EVALUATION: "evaluate"}
 
 
 def to_json(content: Any) -> bytes:

@@ -4,6 +4,7 @@ import fcntl
 import glob
 import os
 import shutil
+import tempfile
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
@@ -109,6 +110,14 @@ def local_path(path: str | os.PathLike[str]) -> str:
     if "://" in name:
         raise InputError(f"{name} is not a local path. Copy or mount it, and name that folder.")
     return os.path.expanduser(name)
+
+
+def replace_file(target: Path, content: bytes) -> None:
+    """An earlier file is replaced only by a whole one."""
+    target.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=target.parent) as folder:
+        (written := Path(folder, "new")).write_bytes(content)
+        written.replace(target)
 
 
 def walk(storage: Storage, folder: str) -> Iterator[Entry]:

@@ -1,25 +1,28 @@
-"""Fits the model: one pass over the training rows counts the terms of every class."""
+"""Fits the model: one pass counts the terms of every class, and one samples the pools."""
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import asdict
 
 import pyarrow as pa
-from pyspark.sql import DataFrame
+from pyspark.sql import DataFrame, Window
 from pyspark.sql import functions as F
 from pyspark.sql.pandas.types import from_arrow_schema
 
 from noisegram.conf.limits import MAX_CLASSES, check_class_count
+from noisegram.corpus.vectors import read_vectors
 from noisegram.jobs.frames import fields
 from noisegram.udfs.cleaning import Cleaner, cleaner_for
 from noisegram.udfs.keywords import (
     COUNTS,
     DOCUMENTS,
+    EVERYWHERE,
+    ROW_COUNT,
     ClassTerms,
     count_terms,
     list_documents,
     shortlist,
 )
 from noisegram.udfs.model import FittedModel
+from noisegram.udfs.pools import POOL, merge_pools, sample_pools
 from noisegram.udfs.screening import Rows, screen
 
 # LDA sees each class's most frequent terms. The bound keeps its topic matrix small.
@@ -29,9 +32,10 @@ SHORTLISTS = pa.schema(
         "label": pa.string(),
         **dict.fromkeys(["rows", "vocabulary", "tokens"], pa.int64()),
         "terms": pa.list_(pa.string()),
-        "counts": pa.list_(pa.int64()),
+        "weights": pa.list_(pa.float64()),
     }
 )
+SPARK_POOL = POOL.set(POOL.get_field_index("text"), pa.field("text", pa.string()))
 
 
 def fit_model(
@@ -40,6 +44,17 @@ def fit_model(
     model: FittedModel,
     report: Callable[[str], None] = lambda stage: None,
 ) -> FittedModel:
+    if model.recipe.needs_counts:
+        model = fit_keywords(frame, roles, model, report)
+    if model.recipe.needs_donors or model.recipe.needs_words:
+        report("Sampling rows and words")
+        model = model.with_pools(_pools(frame, roles, model), read_vectors)
+    return model
+
+
+def fit_keywords(
+    frame: DataFrame, roles: dict[str, str], model: FittedModel, report: Callable[[str], None]
+) -> FittedModel:
     settings = model.recipe.keywords
     report("Counting each class's terms")
     totals = (
@@ -47,6 +62,8 @@ def fit_model(
         .groupBy("label", "term")
         .agg(F.sum("count").alias("count"))
     )
+    if settings.ranking == "contrast":
+        return model.with_classes(_by_contrast(totals, settings.top))
     # One topic's best terms are the most frequent, so a longer list would change nothing.
     classes = _shortlist(totals, LDA_VOCABULARY if settings.topics > 1 else settings.top)
     if settings.ranking == "frequency":
@@ -81,21 +98,53 @@ def _map_training(
             rows = screen(batch, threshold, recipe.holdout).training().for_cleaner()
             yield from function(rows, cleaner).to_batches()
 
-    given = [column.alias(role) for role, column in fields(frame, roles).items()]
-    return frame.select(*given).mapInArrow(run, from_arrow_schema(schema))
+    return _fields(frame, roles).mapInArrow(run, from_arrow_schema(schema))
 
 
-def _shortlist(totals: DataFrame, most: int) -> dict[str, ClassTerms]:
+def _fields(frame: DataFrame, roles: dict[str, str]) -> DataFrame:
+    return frame.select(*(column.alias(role) for role, column in fields(frame, roles).items()))
+
+
+def _pools(frame: DataFrame, roles: dict[str, str], model: FittedModel) -> pa.Table:
+    recipe, threshold = model.recipe, model.columns.threshold
+
+    def sample(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+        rows = (screen(batch, threshold, recipe.holdout) for batch in batches)
+        yield from sample_pools(rows, recipe).cast(SPARK_POOL).to_batches()
+
+    def merge(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+        yield from merge_pools(map(pa.table, batches)).cast(SPARK_POOL).to_batches()
+
+    schema = from_arrow_schema(SPARK_POOL)
+    samples = _fields(frame, roles).mapInArrow(sample, schema)
+    return samples.repartition(1).mapInArrow(merge, schema).toArrow()
+
+
+def _by_contrast(totals: DataFrame, most: int) -> dict[str, ClassTerms]:
+    totals = totals.persist()
+    try:
+        sums = totals.where(F.col("term") != ROW_COUNT).groupBy("label").sum("count")
+        tokens = {row[0]: row[1] for row in sums.limit(MAX_CLASSES + 1).collect()}
+        check_class_count(len(tokens))
+        everywhere = F.sum("count").over(Window.partitionBy("term"))
+        return _shortlist(totals.withColumn(EVERYWHERE, everywhere), most, tokens)
+    finally:
+        totals.unpersist()
+
+
+def _shortlist(
+    totals: DataFrame, most: int, tokens: dict[str, int] | None = None
+) -> dict[str, ClassTerms]:
     def run(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
-        for label, found in shortlist(batches, most).items():
-            terms, counts = [term for term, _ in found.frequent], [n for _, n in found.frequent]
-            row = asdict(found) | {"label": label, "terms": terms, "counts": counts}
+        for label, found in shortlist(batches, most, tokens).items():
+            terms, weights = [term for term, _ in found.best], [weight for _, weight in found.best]
+            row = vars(found) | {"label": label, "terms": terms, "weights": weights}
             yield pa.RecordBatch.from_pylist([row], SHORTLISTS)
 
     lists = totals.repartition("label").mapInArrow(run, from_arrow_schema(SHORTLISTS))
     rows = lists.limit(MAX_CLASSES + 1).collect()
     check_class_count(len(rows))
     return {
-        label: ClassTerms(size, vocabulary, tokens, list(zip(terms, counts, strict=True)))
-        for label, size, vocabulary, tokens, terms, counts in rows
+        label: ClassTerms(size, vocabulary, length, list(zip(terms, weights, strict=True)))
+        for label, size, vocabulary, length, terms, weights in rows
     }

@@ -15,7 +15,7 @@ from noisegram.udfs.keywords import ClassTerms, Ranking
 
 def rank_by_lda(documents: DataFrame, terms: ClassTerms, settings: Keywords, seed: int) -> Ranking:
     # By count and then by term: CountVectorizer's own order varies among equal counts.
-    vocabulary = [term for term, _ in terms.frequent]
+    vocabulary = [term for term, _ in terms.best]
     if not vocabulary:
         return []
     vectoriser = CountVectorizerModel.from_vocabulary(vocabulary, "terms", "features")

@@ -22,6 +22,7 @@ from noisegram.conf.reading import Reading
 from noisegram.corpus.dataset import Corpus, inspect_all, with_columns
 from noisegram.corpus.listing import Listing, list_inputs
 from noisegram.corpus.publish import Destination
+from noisegram.corpus.storage import LocalStorage, local_path
 from noisegram.jobs.frames import mark_duplicates, with_cleaning
 from noisegram.jobs.read import infer_columns, read_corpus
 from noisegram.jobs.scan import expanded_size, is_local
@@ -53,13 +54,15 @@ def make_plan(
     input_flags, recipe_flags, job_flags = flags
     reading = input_flags.reading(job_flags.keep if destination else "", job_flags.where)
     model = FittedModel(recipe=recipe_flags.load(), columns=reading.columns, seed=recipe_flags.seed)
+    for path in model.recipe.vector_files:
+        LocalStorage().open(local_path(path)).close()
     listing = list_inputs([launcher.locate(path) for path in inputs], bool(reading.format))
     if destination:
         files = [file.storage.resolve(file.path) for file in listing.files]
         recipe = [os.path.realpath(recipe_flags.recipe)] * os.path.isfile(recipe_flags.recipe)
         destination.check([*listing.folders, *files, *recipe])
 
-    needs_labels = model.recipe.needs_keywords or not destination
+    needs_labels = model.recipe.needs_labels or not destination
     corpus = _open(listing, reading, needs_labels, launcher, progress)
     with ThreadPoolExecutor(1) as background:
         # While the JVM starts, so that the workers on this machine find the kernels compiled.

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from noisegram.conf.flags import InputFlags, JobFlags, RecipeFlags
 from noisegram.corpus.publish import Destination
 from noisegram.jobs import write
-from noisegram.jobs.fit import fit_model
+from noisegram.jobs.fit import fit_keywords, fit_model
 from noisegram.jobs.jars import jars_for
 from noisegram.jobs.plan import make_plan
 from noisegram.jobs.progress import SparkProgress
@@ -32,8 +32,7 @@ def run_augment(
         plan = make_plan(inputs, flags, launcher, progress, destination)
         spark, storage, model = launcher.spark, destination.storage, plan.model
         with destination.staging() as folder, launcher.cancelling():
-            if model.recipe.needs_keywords:
-                model = fit_model(plan.frame, plan.roles, model, progress.stage)
+            model = fit_model(plan.frame, plan.roles, model, progress.stage)
             progress.stage("Augmenting")
             tally = write.write_rows(plan, model, storage, folder)
             write.check_counts(tally, max_rejected)
@@ -54,6 +53,6 @@ def run_keywords(
 ) -> FittedModel:
     with SparkProgress() as progress, _launcher(flags, progress) as launcher:
         plan = make_plan(inputs, flags, launcher, progress, None)
-        model = fit_model(plan.frame, plan.roles, plan.model, progress.stage)
+        model = fit_keywords(plan.frame, plan.roles, plan.model, progress.stage)
     model.check_has_classes()
     return model

@@ -18,10 +18,8 @@ from noisegram.jobs.plan import Plan
 from noisegram.udfs.adapter import TallyParam
 from noisegram.udfs.augmenter import Augmenter
 from noisegram.udfs.model import ALGORITHM_VERSION, FittedModel
-from noisegram.udfs.screening import DUPLICATE, describe_rejects, no_usable_rows
+from noisegram.udfs.screening import check_faulty_share, no_usable_rows
 from noisegram.udfs.tally import Tally
-
-ALWAYS_TOLERATED = 10
 
 
 def write_rows(plan: Plan, model: FittedModel, storage: Storage, folder: str) -> Tally:
@@ -41,16 +39,8 @@ def check_counts(tally: Tally, max_rejected: float) -> None:
             f"No row is in the train split, only in: {', '.join(tally.splits)}. Lower --holdout, "
             "or check that the input's `split` column says `train` for the rows to augment."
         )
-    # Empty texts are ordinary: many reviews are only stars.
-    faulty = {
-        reason: n for reason, n in tally.rejects.items() if reason not in ("empty_text", DUPLICATE)
-    }
-    if sum(faulty.values()) > max(ALWAYS_TOLERATED, max_rejected * tally.totals["read"]):
-        raise InputError(
-            f"Over {max_rejected * 100:g}% of the {tally.totals['read']:,} rows are faulty "
-            f"({describe_rejects(faulty)}), so nothing was written. Check the columns, or run with "
-            "--max-rejected 1 to set them aside in _rejected."
-        )
+    advice = "Nothing was written. Check the columns, or set them aside with --max-rejected 1."
+    check_faulty_share(tally.rejects, tally.totals["read"], "that were read", advice, max_rejected)
 
 
 def _read_back(spark: SparkSession, storage: Storage, folders: list[str], schema: str) -> DataFrame:

@@ -13,6 +13,7 @@ from hypothesis import strategies as st
 
 from noisegram.conf.columns import UNPARSED, Columns
 from noisegram.conf.reading import Reading
+from noisegram.conf.steps import Step
 from noisegram.corpus.dataset import open_corpus
 
 ROOT = Path(__file__).parents[1]
@@ -47,6 +48,37 @@ dirty_rows = st.lists(
     ),
     max_size=15,
 )
+
+AWKWARD = [
+    *"abcXYZ.,'-  \t\n\r",
+    *"\u0301\u200d\u200c\ufe0f\u20e3\u00a0\u2028\u0085\u3000\u0600",
+    *"कष्िกำั한\u1100\u1161\u11a8今日яЯßİ#👨👩🏽🇵🇹",
+]
+texts = st.text() | st.text(AWKWARD, max_size=30)
+MUST_SURVIVE = [
+    "https://example.org/a?b=1",
+    "https://ja.example.org/東京タワー",
+    "www.example.museum",
+    "(example.org/page),",
+    "help@example.org",
+    "@support",
+    "__label__spam",
+    "10.0.0.138",
+    "$1,299.99",
+    "٣٤٥",
+    "not",
+    "NEVER!",
+    "don’t",
+    "so-not-good",
+    "San Marino",
+    "{order_no}",
+]
+NEEDED = {"similar_words": {"synonyms": ["good, great, very fine", "cards word books charged"]}}
+EVERY_STEP = {
+    "keywords": {"ranking": "contrast", "max_share": 0.5},
+    "balance": {"max_factor": 2},
+    "variants": [{"name": name, "steps": [{name: NEEDED.get(name)}]} for name in Step.model_fields],
+}
 
 
 class Result(NamedTuple):

@@ -61,6 +61,8 @@ class CnnTrainer:
         self._batch_size = parts * math.ceil(options.batch_size / parts)
         self._steps = math.ceil(counts.rows / self._batch_size)
         self._network = self._compile(vectors)
+        # On uneven classes, accuracy would favour guessing the largest.
+        self.measure = "accuracy" if counts.is_multi_label else "macro_f1"
         self.history: list[dict[str, Any]] = []
         self._best_weights = best if earlier else None
         if earlier:
@@ -87,12 +89,10 @@ class CnnTrainer:
 
     @property
     def best_epoch(self) -> int:
-        """Macro-F1 decides, since on uneven classes accuracy favours guessing the largest."""
         if not self._stop:
             return len(self.history)
-        measure = "accuracy" if self.encoder.multi_label else "macro_f1"
-        best = max(self.history, key=lambda epoch: (epoch["stop"][measure], -epoch["stop"]["loss"]))
-        return int(best["epoch"])
+        stops = [(epoch["stop"][self.measure], -epoch["stop"]["loss"]) for epoch in self.history]
+        return stops.index(max(stops)) + 1
 
     @property
     def has_stalled(self) -> bool:

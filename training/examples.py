@@ -30,6 +30,14 @@ def generator(*numbers: int) -> np.random.Generator:
 
 
 @dataclass(frozen=True)
+class _HeldGroup(RowGroup):
+    table: pa.Table
+
+    def read(self, columns: Sequence[str] | None) -> Iterator[pa.Table]:
+        yield self.table[self.rows.start : self.rows.stop : self.rows.step]
+
+
+@dataclass(frozen=True)
 class Examples:
     groups: Sequence[RowGroup]
     text: str
@@ -41,6 +49,12 @@ class Examples:
     @classmethod
     def of(cls, output: Output, split: str) -> Self:
         return cls(output.row_groups(split), output.text, output.label)
+
+    @classmethod
+    def in_memory(cls, texts: pa.Array, labels: pa.Array) -> Self:
+        table = pa.table({"text": texts, "label": labels})
+        row_bytes = table.nbytes // max(len(table), 1) + 1
+        return cls([_HeldGroup("", 0, range(len(table)), row_bytes, table)], "text", "label")
 
     def set_aside(self, share: float) -> tuple[Self, Self]:
         """The rows that stay, and the originals of that share of the sources."""

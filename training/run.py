@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from noisegram.conf.errors import InputError
+from noisegram.conf.extras import require_model
 from noisegram.conf.models import CnnOptions, FastTextOptions, Options, flag_name, model_options
 from noisegram.conf.progress import Progress
 from noisegram.corpus.manifest import CLASSIFIER, MANIFEST, to_json
@@ -15,7 +16,7 @@ from noisegram.corpus.publish import Destination
 from noisegram.corpus.storage import LocalStorage, local_path
 from noisegram.training.metrics import Predictor
 from noisegram.training.results import describe_epoch, print_results, write_results
-from noisegram.training.saved import Card, require_extra
+from noisegram.training.saved import Card
 from noisegram.training.splits import Splits, choose_splits
 
 MAY_CHANGE_ON_RESUME = ("epochs", "patience")
@@ -34,7 +35,7 @@ def run_training(
     options = _resumed(given, Card.read(earlier), output) if earlier else model_options(given)
     if resume and options.model == "fasttext":
         raise InputError("fastText has no checkpoints to resume from. Drop --resume.")
-    require_extra(options)
+    require_model(options.model)
     if options.vectors and not earlier:
         storage.open(local_path(options.vectors)).close()
 

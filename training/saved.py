@@ -5,7 +5,7 @@ from typing import Any
 
 from noisegram.conf.cleaning import Cleaning
 from noisegram.conf.errors import InputError
-from noisegram.conf.extras import require
+from noisegram.conf.extras import require_model
 from noisegram.conf.models import Options, model_options
 from noisegram.conf.schema import Settings
 from noisegram.corpus.manifest import CLASSIFIER, MANIFEST, read_manifest, write_manifest
@@ -47,12 +47,8 @@ class Card(Settings):
         return cls.check(own, f"{folder}/{MANIFEST}")
 
 
-def require_extra(options: Options) -> None:
-    require("fasttext" if options.model == "fasttext" else "cnn")
-
-
 def load_predictor(folder: str, card: Card) -> Predictor:
-    require_extra(card.settings)
+    require_model(card.settings.model)
     if card.settings.model == "fasttext":
         from noisegram.training.fast_text import FastText
 

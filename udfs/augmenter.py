@@ -12,13 +12,20 @@ import pyarrow.compute as pc
 from noisegram.conf.cleaning import Cleaning
 from noisegram.conf.limits import MIB
 from noisegram.conf.recipe import Variant
+from noisegram.conf.steps import Step
+from noisegram.conf.word_steps import DONOR_CHARACTERS
+from noisegram.udfs.balance import Balancer
 from noisegram.udfs.buffers import from_buffers, slices, to_buffers
 from noisegram.udfs.cleaning import Cleaner, cleaner_for
 from noisegram.udfs.hashing import U64, hash_texts, streams
 from noisegram.udfs.model import FittedModel
 from noisegram.udfs.ngrams import KeywordSets, append_ngrams
+from noisegram.udfs.noise.masks import protected_bytes
 from noisegram.udfs.noise.step import ATTEMPTS, Noisers, by_language, noisers_for
 from noisegram.udfs.screening import Rows, screen
+from noisegram.udfs.wordwise.sources import Sources
+from noisegram.udfs.wordwise.spans import Spans
+from noisegram.udfs.wordwise.steps import WORD_STEPS, Work
 
 OUTPUT_BYTES = 64 * MIB
 
@@ -40,11 +47,15 @@ class Augmenter:
     def __init__(self, model: FittedModel) -> None:
         self.recipe, self.seed, self.threshold = model.recipe, model.seed, model.columns.threshold
         self.keywords = KeywordSets(model.keywords)
+        self.sources = Sources(model)
+        self.balancer = Balancer(self.recipe, model.class_rows, self.seed)
         self.noisers = {
-            (variant.name, position): noisers_for(step.typing)
+            (variant.name, position): noisers_for(
+                step.settings.as_noise if step.name in WORD_STEPS else step.settings
+            )
             for variant in self.recipe.variants
             for position, step in enumerate(variant.steps)
-            if step.typing
+            if not step.keyword_ngrams
         }
         for noisers in self.noisers.values():
             noisers[self.recipe.language]  # Built now, so that it is checked, and broadcast.
@@ -53,7 +64,10 @@ class Augmenter:
         """Works in slices, since the output may be hundreds of times the input."""
         rows = screen(fields, self.threshold, self.recipe.holdout)
         growth = 1 + sum(variant.growth for variant, _ in self.recipe.copies)
-        for start, length in slices(to_buffers(rows.text).offsets, OUTPUT_BYTES // growth):
+        donated = np.arange(len(rows) + 1) * DONOR_CHARACTERS * self.recipe.needs_donors
+        for start, length in slices(
+            to_buffers(rows.text).offsets + donated, OUTPUT_BYTES // growth
+        ):
             yield self._make(rows.slice(start, length))
 
     def _make(self, rows: Rows) -> Made:
@@ -68,7 +82,15 @@ class Augmenter:
         earlier = [hash_texts(training.text)]
         for variant, number in self.recipe.copies:
             source = training.with_text(texts) if variant.cumulative and number > 1 else training
-            texts, hashes, repeated = self._distinct_copy(source, variant, number, earlier)
+            wanted = np.arange(len(source))
+            if number > variant.copies:
+                wanted = np.flatnonzero(number <= self.balancer.copies(source, variant))
+            others = earlier if len(wanted) == len(source) else [own[wanted] for own in earlier]
+            texts, drawn, repeated = self._distinct_copy(
+                source.take(wanted), variant, number, others
+            )
+            texts, hashes = _spread(texts, wanted, len(source)), earlier[0].copy()
+            hashes[wanted] = drawn
             copies.append(_spread(texts, chosen, len(rows)))
             earlier.append(hashes)
             repeats += repeated
@@ -106,9 +128,8 @@ class Augmenter:
                 )
             else:
                 purpose = f"{self.seed}/{number}/{attempt}/{position}/{variant.name}"
-                texts = self._add_noise(
-                    rows, self.noisers[variant.name, position], purpose, attempt
-                )
+                noisers = self.noisers[variant.name, position]
+                texts = self._edit(rows, step, noisers, purpose, attempt)
             rows = rows.with_text(texts)
         return rows.text
 
@@ -117,12 +138,20 @@ class Augmenter:
         clean = self.recipe.clean
         return None if clean.write else cleaner_for(clean, self.recipe.language)
 
-    def _add_noise(self, rows: Rows, noisers: Noisers, purpose: str, attempt: int) -> pa.Array:
+    def _edit(
+        self, rows: Rows, step: Step, noisers: Noisers, purpose: str, attempt: int
+    ) -> pa.Array:
         def make(language: str, indices: Any) -> pa.Array:
             some, mark = rows.take(indices), None
             if noisers.settings.protect_keywords:
                 mark = partial(self.keywords.protect, some.labels, self._matcher())
-            return noisers[language](some.text, streams(some.keys, purpose), attempt, mark)
+            noiser, drawn = noisers[language], streams(some.keys, purpose)
+            if step.name not in WORD_STEPS:
+                return noiser(some.text, drawn, attempt, mark)
+            mask = protected_bytes(some.text, noiser.patterns, mark)
+            spans = Spans(some.text, drawn, noiser.passes[0], mask)
+            work = Work(spans, some, self.sources, ATTEMPTS[attempt][0])
+            return spans.edited(*WORD_STEPS[step.name](work, step.settings))
 
         if rows.language.null_count == len(rows):
             return make(self.recipe.language, range(len(rows)))

@@ -1,8 +1,10 @@
 """The fitted model: all that augmenting needs, as readable JSON."""
 
 import json
-from collections.abc import Iterable, Mapping
-from typing import Self
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any, Self
+
+import pyarrow as pa
 
 from noisegram.conf.columns import Columns
 from noisegram.conf.errors import InputError
@@ -17,12 +19,18 @@ from noisegram.udfs.keywords import (
     count_terms,
     select,
     shortlist,
+    with_everywhere,
 )
+from noisegram.udfs.pools import sample_pools, unpack
 from noisegram.udfs.screening import Rows
+from noisegram.udfs.wordwise.similar import VECTOR_WORDS, nearest
 
 FORMAT_VERSION = 1
 # Goes up whenever the same rows, recipe and seed would give other output.
 ALGORITHM_VERSION = 1
+
+# `corpus.vectors.read_vectors`, which the engine may not import.
+VectorReader = Callable[[str, None, int], Mapping[str, Any]]
 
 
 class FittedModel(Settings):
@@ -33,14 +41,17 @@ class FittedModel(Settings):
     seed: int = 0
     class_rows: dict[str, int] = {}  # noqa: RUF012 - pydantic copies defaults
     keywords: dict[str, Ranking] = {}  # noqa: RUF012
+    donors: dict[str, list[tuple[int, str]]] = {}  # noqa: RUF012 - row keys and texts, by class
+    words: dict[str, int] = {}  # noqa: RUF012
+    neighbours: dict[str, dict[str, list[str]]] = {}  # noqa: RUF012 - by vectors file
 
     def roles_in(self, names: list[str]) -> dict[str, str]:
         if len(set(names)) < len(names):
             raise InputError("Two columns of the table have the same name. Rename one.")
-        return self.columns.roles(names, self.recipe.needs_keywords)
+        return self.columns.roles(names, self.recipe.needs_labels)
 
     def check_has_classes(self) -> None:
-        if not self.keywords:
+        if not (self.keywords or self.donors):
             raise InputError(
                 "No usable training rows: each needs a text and a label. Check the columns, the "
                 "holdout, and that any `split` column says `train` for some rows."
@@ -49,7 +60,11 @@ class FittedModel(Settings):
     def with_classes(
         self, classes: Mapping[str, ClassTerms], rankings: Mapping[str, Ranking] | None = None
     ) -> Self:
-        """Ranks by frequency, unless `rankings` has weights from elsewhere."""
+        """Ranks by frequency or contrast, unless `rankings` has weights from elsewhere."""
+        if self.recipe.keywords.ranking == "contrast":
+            if len(classes) == 1:
+                raise InputError("`ranking: contrast` needs two classes, and the rows have one.")
+            rankings = {label: terms.best for label, terms in classes.items()}
         ordered = sorted(classes.items())
         keywords = {
             label: select(
@@ -62,8 +77,27 @@ class FittedModel(Settings):
         class_rows = {label: terms.rows for label, terms in ordered}
         return self.model_copy(update={"class_rows": class_rows, "keywords": keywords})
 
-    def fitted_on(self, batches: Iterable[Rows]) -> Self:
-        """Fits in process. One-topic `lda` is the counts, so it needs no MLlib."""
+    def with_pools(self, pool: pa.Table, read_vectors: VectorReader) -> Self:
+        (donors, words), neighbours = unpack(pool), {}
+        for path in self.recipe.vector_files:
+            neighbours[path] = nearest(
+                words, read_vectors(path, None, VECTOR_WORDS), self.recipe.language
+            )
+            if words and not neighbours[path]:
+                raise InputError(
+                    f"{path} has none of the training rows' words. Is it in their language?"
+                )
+        return self.model_copy(update={"donors": donors, "words": words, "neighbours": neighbours})
+
+    def fitted_on(self, batches: Callable[[], Iterable[Rows]], read_vectors: VectorReader) -> Self:
+        """Fits what the recipe needs, in process."""
+        model = self._counted(batches()) if self.recipe.needs_counts else self
+        if self.recipe.needs_donors or self.recipe.needs_words:
+            model = model.with_pools(sample_pools(batches(), self.recipe), read_vectors)
+        return model
+
+    def _counted(self, batches: Iterable[Rows]) -> Self:
+        """One-topic `lda` is the counts, so it needs no MLlib."""
         if self.recipe.keywords.topics > 1:
             raise InputError("LDA with several topics runs on Spark: pass a Spark DataFrame.")
         cleaner = cleaner_for(self.recipe.clean, self.recipe.language)
@@ -73,7 +107,10 @@ class FittedModel(Settings):
             # Merging only when the new counts outgrow the old keeps the total work linear.
             if sum(map(len, counts[1:])) > len(counts[0]):
                 counts = [add_up(counts)]
-        return self.with_classes(shortlist(add_up(counts).to_batches(), self.recipe.keywords.top))
+        totals, settings, tokens = add_up(counts), self.recipe.keywords, None
+        if settings.ranking == "contrast":
+            totals, tokens = with_everywhere(totals)
+        return self.with_classes(shortlist(totals.to_batches(), settings.top, tokens))
 
     def to_json(self) -> bytes:
         return self.model_dump_json(indent=1).encode() + b"\n"

@@ -23,6 +23,7 @@ UNLABELLED_TOO = "optional label"
 CLEANED = "cleaned"
 MALFORMED = "malformed"
 DUPLICATE = "duplicate"
+ALWAYS_TOLERATED = 10
 
 _NUMBER = r"^[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d{1,2})?$"
 
@@ -170,6 +171,18 @@ def describe_rejects(rejects: Mapping[str, int]) -> str:
     return ", ".join(
         f"{count:,} {reason.replace('_', ' ')}" for reason, count in sorted(rejects.items())
     )
+
+
+def check_faulty_share(
+    rejects: Mapping[str, int], read: int, source: str, advice: str, most: float = 0.05
+) -> None:
+    # Empty texts are ordinary: many reviews are only stars.
+    faulty = {reason: n for reason, n in rejects.items() if reason not in ("empty_text", DUPLICATE)}
+    if sum(faulty.values()) > max(ALWAYS_TOLERATED, most * read):
+        raise InputError(
+            f"Over {most * 100:g}% of the {read:,} rows {source} are faulty "
+            f"({describe_rejects(faulty)}). {advice}"
+        )
 
 
 def no_usable_rows(rejects: Mapping[str, int]) -> InputError:

@@ -1,8 +1,8 @@
 """Promise 1: nothing is fitted on a held-out row, and none is augmented."""
 
 import pyarrow as pa
-from helpers import canonical, labelled_rows, sentences
-from hypothesis import given
+from helpers import EVERY_STEP, canonical, labelled_rows, sentences
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import noisegram
@@ -49,3 +49,13 @@ def test_the_inputs_own_test_rows_change_no_training_row(rows, test_texts):
     assert [row for row in together if row["split"] == "train"] == alone
     tested = sorted(row["text"] for row in together if row["split"] == "test")
     assert tested == sorted(row["text"] for row in test)
+
+
+@settings(max_examples=30)
+@given(labelled_rows, st.lists(sentences, min_size=1, max_size=5))
+def test_held_out_rows_are_no_donors_and_give_no_words(rows, test_texts):
+    train = [row | {"split": "train"} for row in [*rows, {"text": "other class", "label": "z"}]]
+    test = [{"text": f"{text} secret", "label": "a", "split": "test"} for text in test_texts]
+    together = canonical(noisegram.augment(pa.Table.from_pylist(train + test), EVERY_STEP))
+    alone = canonical(noisegram.augment(pa.Table.from_pylist(train), EVERY_STEP))
+    assert [row for row in together if row["split"] == "train"] == alone

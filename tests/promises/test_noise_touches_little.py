@@ -5,6 +5,7 @@ from collections import Counter
 
 import pytest
 import regex
+from helpers import MUST_SURVIVE, texts
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -15,33 +16,9 @@ pytestmark = pytest.mark.parametrize(
     "operators", [*([name] for name in OPERATORS), list(OPERATORS)], ids=[*OPERATORS, "all"]
 )
 
-AWKWARD = [
-    *"abcXYZ.,'-  \t\n\r",
-    *"\u0301\u200d\u200c\ufe0f\u20e3\u00a0\u2028\u0085\u3000\u0600",
-    *"कष्िกำั한\u1100\u1161\u11a8今日яЯßİ#👨👩🏽🇵🇹",
-]
-texts = st.text() | st.text(AWKWARD, max_size=30)
 seeds = st.integers(0, 2**32)
 CHANGE_SPACES = {"remove_space", "split_word"}
 CHANGE_CASE = {"lowercase", "change_case", "word_swap", "misspell"}
-MUST_SURVIVE = [
-    "https://example.org/a?b=1",
-    "https://ja.example.org/東京タワー",
-    "www.example.museum",
-    "(example.org/page),",
-    "help@example.org",
-    "@support",
-    "__label__spam",
-    "10.0.0.138",
-    "$1,299.99",
-    "٣٤٥",
-    "not",
-    "NEVER!",
-    "don’t",
-    "so-not-good",
-    "San Marino",
-    "{order_no}",
-]
 
 
 @given(text=texts, seed=seeds)

@@ -2,19 +2,20 @@
 
 import pyarrow as pa
 import pytest
-from helpers import canonical, dirty_rows, labelled_rows
+from helpers import EVERY_STEP, canonical, dirty_rows, labelled_rows
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import noisegram
 
 pytestmark = pytest.mark.filterwarnings("ignore:Rows left out")
-RECIPES = st.sampled_from(["default", "noise", "noisemix", "paper"])
+RECIPES = st.sampled_from(["default", "noise", "noisemix", "paper", EVERY_STEP])
 
 
 @given(labelled_rows, RECIPES, st.integers(), st.data())
 def test_order_and_batches_change_nothing(rows, recipe, seed, data):
     options = {"seed": seed, "holdout": 0}
+    rows = [*rows, {"text": "another class", "label": "z"}]
     expected = canonical(noisegram.augment(pa.Table.from_pylist(rows), recipe, **options))
 
     shuffled = pa.Table.from_pylist(data.draw(st.permutations(rows)))
@@ -24,11 +25,14 @@ def test_order_and_batches_change_nothing(rows, recipe, seed, data):
     assert canonical(pa.concat_tables(parts)) == expected
 
 
-@settings(max_examples=6)
+@pytest.mark.parametrize("recipe", ["default", EVERY_STEP], ids=["default", "every step"])
+@settings(max_examples=5)
 @given(labelled_rows, dirty_rows, st.integers(1, 4), st.integers(1, 9), st.integers())
-def test_spark_gives_the_rows_of_the_process(spark, rows, dirty, partitions, batch_rows, seed):
-    rows = rows + dirty + [{"text": f"training row {n}", "label": "a"} for n in range(5)]
-    options = {"seed": seed, "holdout": 0.3}
+def test_spark_gives_the_rows_of_the_process(
+    spark, recipe, rows, dirty, partitions, batch_rows, seed
+):
+    rows = rows + dirty + [{"text": f"training row {n}", "label": "ab"[n % 2]} for n in range(9)]
+    options = {"seed": seed, "holdout": 0.3, "recipe": recipe}
     expected = canonical(noisegram.augment(pa.Table.from_pylist(rows), **options))
 
     key = "spark.sql.execution.arrow.maxRecordsPerBatch"

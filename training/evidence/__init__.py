@@ -1,0 +1,1 @@
+"""`evaluate` and `tune`: did augmenting help, against plain copies?"""

@@ -1,0 +1,1 @@
+"""Steps that drop, move, add or replace whole words."""
