@@ -6,6 +6,7 @@ from difflib import SequenceMatcher
 import regex
 
 SHOWN_WORDS = 120
+LEAST_LIKENESS, SHORT_WORD = 0.65, 4
 KEPT, REMOVED, ADDED = "kept", "removed", "added"
 
 
@@ -35,7 +36,11 @@ def compare(old: str, new: str) -> Iterator[tuple[str, str]]:
 
 def _compare_clusters(old: str, new: str) -> Iterator[tuple[str, str]]:
     before, after = regex.findall(r"\X", old), regex.findall(r"\X", new)
-    for change, i, j, k, m in SequenceMatcher(None, before, after, autojunk=False).get_opcodes():
+    matcher = SequenceMatcher(None, before, after, autojunk=False)
+    if matcher.ratio() < LEAST_LIKENESS and max(len(old), len(new)) > SHORT_WORD:
+        yield from [(REMOVED, old), (ADDED, new)]  # Other words, whose letters match by chance.
+        return
+    for change, i, j, k, m in matcher.get_opcodes():
         yield KEPT if change == "equal" else REMOVED, "".join(before[i:j])
         yield ADDED, "" if change == "equal" else "".join(after[k:m])
 

@@ -23,6 +23,8 @@ from noisegram.training.evidence.statistics import (
 
 UNEVEN_SHARE = 0.75
 MOST_WORKERS = 8
+# A share of a smaller loss would be mostly chance.
+LEAST_LOSS = 0.01
 
 
 def usual_metric(data: Data) -> str:
@@ -56,7 +58,7 @@ class Comparison:
     def won_back(self, test: str) -> float | None:
         """The share of what the control loses on these rows, against the clean ones."""
         lost = self.score(CONTROL, CLEAN) - self.score(CONTROL, test)
-        return self.difference(test).mean / lost if lost > 0 else None
+        return self.difference(test).mean / lost if lost >= LEAST_LOSS else None
 
     @property
     def validation_score(self) -> float:

@@ -91,14 +91,14 @@ def _by_class(comparison: Comparison) -> dict[str, dict[str, float]]:
 
 def method(results: dict[str, Any]) -> str:
     tests = [
-        f"{found['rows']:,} {name} test rows"
+        f"{found['rows']:,} {name}"
         + f" (after dropping {found['dropped']:,} that occur in training)" * bool(found["dropped"])
         for name, found in results["tests"].items()
     ]
     return (
-        f"{results['options']['model']}, {len(results['seeds'])} seeds: "
-        f"{results['training_rows']:,} training rows, {results['validation_rows']:,} validation "
-        f"rows to choose each arm's epochs, and {' and '.join(tests)}."
+        f"{results['options']['model']}, with {len(results['seeds'])} seeds, on "
+        f"{results['training_rows']:,} training rows. Each arm's epochs were chosen on "
+        f"{results['validation_rows']:,} validation rows. Test rows: {', '.join(tests)}."
     )
 
 

@@ -62,9 +62,9 @@ def _curves(comparison: Comparison) -> Markup:
     panel.set(xlabel="rows seen in training", ylabel=TITLES[comparison.metric])
     panel.set_xscale("log", base=2)
     panel.xaxis.set(major_formatter=EngFormatter(places=0, sep=""), minor_formatter=NullFormatter())
-    panel.yaxis.set_major_formatter(PercentFormatter(1))
+    panel.yaxis.set_major_formatter(PercentFormatter(1, decimals=1))
     panel.spines[["top", "right"]].set_visible(False)
-    panel.legend(frameon=False)
+    figure.legend(frameon=False, loc="outside upper right", ncols=3)
     with rc_context({"svg.fonttype": "none", "svg.hashsalt": "noisegram"}):
         nameless = dict.fromkeys(["Date", "Creator", "Format", "Type"])
         figure.savefig(drawing := io.StringIO(), format="svg", metadata=nameless)

@@ -89,7 +89,9 @@ class Search:
         study = optuna.create_study(direction="maximize", sampler=sampler)
         for start in self._space.starts():
             study.enqueue_trial(start)
-        study.optimize(objective, timeout=max(deadline - time.monotonic(), 0.1))
+            study.optimize(objective, n_trials=1)
+        if (left := deadline - time.monotonic()) > 0:
+            study.optimize(objective, timeout=left)
 
 
 def run_tuning(
