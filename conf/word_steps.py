@@ -1,6 +1,7 @@
 """The settings of the steps that work on whole words."""
 
 import os
+import re
 import unicodedata
 from typing import Any, Literal, Self
 
@@ -12,6 +13,8 @@ from noisegram.conf.noise import Noise, Protection, Share
 DONOR_CHARACTERS = 2_000
 MAX_NEIGHBOURS = 10
 MAX_SYNONYMS = 100
+# A line of synonyms without any of these is parted at its spaces.
+_SEPARATOR = re.compile(r"[,;:|\t]|[-=]>")
 
 
 class WordStep(Protection):
@@ -87,11 +90,10 @@ class SimilarWords(Substitution):
     @field_validator("synonyms")
     @classmethod
     def _tidy_synonyms(cls, lines: tuple[str, ...]) -> tuple[str, ...]:
-        """Commas, semicolons or tabs part a line's members, or else spaces do."""
         sets = []
         for number, line in enumerate(lines, start=1):
-            listed = line.lower().replace("\t", ",").replace(";", ",").replace('"', "").strip(" ,")
-            parts = listed.split("," if "," in listed else None)
+            listed = "" if line.lstrip().startswith("#") else line.lower().replace('"', "").strip()
+            parts = _SEPARATOR.split(listed) if _SEPARATOR.search(listed) else listed.split()
             members = [" ".join(part.split()) for part in parts if part.strip()]
             if len(members) > MAX_SYNONYMS or any(map(_would_fuse, members)):
                 raise ValueError(

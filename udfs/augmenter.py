@@ -13,7 +13,6 @@ from noisegram.conf.cleaning import Cleaning
 from noisegram.conf.limits import MIB
 from noisegram.conf.recipe import Variant
 from noisegram.conf.steps import Step
-from noisegram.conf.word_steps import DONOR_CHARACTERS
 from noisegram.udfs.balance import Balancer
 from noisegram.udfs.buffers import from_buffers, slices, to_buffers
 from noisegram.udfs.cleaning import Cleaner, cleaner_for
@@ -64,7 +63,7 @@ class Augmenter:
         """Works in slices, since the output may be hundreds of times the input."""
         rows = screen(fields, self.threshold, self.recipe.holdout)
         growth = 1 + sum(variant.growth for variant, _ in self.recipe.copies)
-        donated = np.arange(len(rows) + 1) * DONOR_CHARACTERS * self.recipe.needs_donors
+        donated = np.arange(len(rows) + 1) * self.sources.donors.most_bytes
         for start, length in slices(
             to_buffers(rows.text).offsets + donated, OUTPUT_BYTES // growth
         ):

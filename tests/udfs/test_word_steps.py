@@ -72,6 +72,12 @@ def test_similar_words_from_a_table_or_vectors(tmp_path):
     assert noisegram.load(tmp_path / "model.json").augment(table)["text"][0].as_py() == "the dog"
 
 
+@pytest.mark.parametrize("line", ["a b,c", "A b => c", "a b:\tc;", '"a b"|"c"'])
+def test_synonyms_however_they_are_parted(line):
+    recipe = load_recipe(recipe_of("similar_words", synonyms=["# two words", line, "one alone,,"]))
+    assert recipe.steps[0].settings.synonyms == ("a b,c",)
+
+
 def test_pools_are_bounded_and_the_same_for_any_batches(monkeypatch, tmp_path):
     monkeypatch.setattr(pools, "WORDS", 100)
     monkeypatch.setattr(pools, "DONORS", 30)

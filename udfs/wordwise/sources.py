@@ -45,6 +45,7 @@ class Donors:
         self._choices = Choices(spaced)
         self._keys = np.array([*(key for own in donors.values() for key, _ in own), 0], np.int64)
         data, offsets = to_buffers(self._choices.texts)
+        self.most_bytes = int(np.diff(offsets).max())
         self._spaces = np.append(np.flatnonzero(data[: offsets[-1]] == 0x20), offsets[-1])
         self._first_spaces = np.searchsorted(self._spaces, offsets)
 
