@@ -17,7 +17,7 @@ from corpora import labelled, print_table
 from noisegram.conf.loading import load_recipe
 from noisegram.conf.progress import Progress
 from noisegram.training.evidence.arms import CONTROL, Arm, Maker, maker_for
-from noisegram.training.evidence.data import CLEAN, Data, texts_of
+from noisegram.training.evidence.data import CLEAN, Data, count_classes, texts_of
 from noisegram.training.evidence.evaluating import TEST_SHARE, TYPED, make_learner
 from noisegram.training.evidence.experiment import Comparison, compare
 from noisegram.training.evidence.typos import MISSPELT, misspell, read_misspellings
@@ -93,6 +93,10 @@ def run(
     makers = {f"`{recipe}`": maker_for(own)} | (
         peers(folder, len(own.copies)) if with_peers else {}
     )
+    if not data.rows:
+        # Or the full sets would take hours on two cores.
+        has_many_classes = len(count_classes(data.pool).classes) > 500
+        options = options | {"dim": 25, "loss": "hs" if has_many_classes else "softmax"}
     learner = make_learner(options, None, data)
     return compare(data, makers, learner, range(seeds), Progress(quiet=True), [CONTROL])
 

@@ -24,7 +24,6 @@ from noisegram.training.evidence.learning import fasttext_trainer
 from noisegram.training.evidence.statistics import paired
 from noisegram.training.metrics import best_guesses, hits
 
-SEEDS = range(3)
 MOST_TEST_ROWS = 50_000
 VERSIONS = [(count, keeps) for keeps in (False, True) for count in (1, 2, 3)]
 FREQUENCIES = [(0.1, 0.1), (0.1, 0.2), (0.2, 0.1), (0.2, 0.2), (0.3, 0.3)]
@@ -45,6 +44,7 @@ class Task:
     frequencies: list[float]
     best_frequency: tuple[float, float]
     repeats: list[float]
+    seeds: range = range(3)
 
 
 def by_ten_thousands(*scores: float) -> dict[int, float]:
@@ -96,6 +96,7 @@ TASKS = {
         [31.30, 30.78, 30.94, 31.10, 30.94],
         (0.1, 0.1),
         [31.30, 30.38, 31.10, 30.66],
+        range(2),
     ),
 }
 
@@ -182,14 +183,14 @@ def reproduce(title: str, task: Task, folder: Path) -> None:
 
     plan = planned(task, len(data.pool))
     jobs = sorted(
-        {(own, seed) for _, run, _ in plan for own in (run, run.control) for seed in SEEDS}
+        {(own, seed) for _, run, _ in plan for own in (run, run.control) for seed in task.seeds}
     )
     with ThreadPoolExecutor(core_count()) as pool:
         found = dict(zip(jobs, pool.map(score, jobs), strict=True))
     rows = []
     for name, run, theirs in plan:
         ours, control = (
-            np.array([found[own, seed] for seed in SEEDS]) for own in (run, run.control)
+            np.array([found[own, seed] for seed in task.seeds]) for own in (run, run.control)
         )
         compared = (
             [f"{100 * control.mean():.1f}", str(paired(ours - control))]
@@ -197,7 +198,7 @@ def reproduce(title: str, task: Task, folder: Path) -> None:
             else ["", ""]
         )
         rows.append([f"{run.rows:,}", name, f"{theirs:.1f}", f"{100 * ours.mean():.1f}", *compared])
-    print(f"### {title}\n\n{file.name}, {len(test):,} test rows.\n")
+    print(f"### {title}\n\n{file.name}, {len(test):,} test rows, {len(task.seeds)} seeds.\n")
     print_table(["Rows", "Setting", "Thesis", "Ours", "Plain copies", "Ours less plain"], rows)
 
 
