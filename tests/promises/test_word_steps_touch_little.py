@@ -33,7 +33,7 @@ def copies(step, text, rate=1.0, **options):
 @given(text=texts, rate=st.sampled_from([0.4, 1.0]))
 def test_line_breaks_and_clusters_stay_and_no_line_is_emptied(step, text, rate):
     original, *edited = copies(step, text, rate)
-    known = set(regex.findall(r"\X", f"{original}\n{DONOR}"))
+    known = {*regex.findall(r"\X", original), *DONOR}
     for copy in edited:
         assert re.findall(r"[^\S ]", copy) == re.findall(r"[^\S ]", original)
         lines = zip(re.split(r"[^\S ]", original), re.split(r"[^\S ]", copy), strict=True)
