@@ -5,10 +5,11 @@ INPUT ?= examples/reviews.csv
 ARGS ?= $(if $(filter examples/reviews.csv,$(INPUT)),--rating stars --holdout 0.2)
 OUT ?= out/demo
 DATA ?= data
+PACKED_PIP := $(BIN)/pip --python build/environment/bin/python install -q
 
 export SPARK_LOCAL_IP ?= 127.0.0.1
 
-.PHONY: setup demo test test-all lint bench evidence reproduce lock
+.PHONY: setup demo dist test test-all test-ends faults lint bench scale evidence reproduce lock
 
 # A strict editable install links each file, so it is redone when the list of files changes.
 setup: .venv/.installed
@@ -27,12 +28,31 @@ setup: .venv/.installed
 demo: setup
 	$(BIN)/noisegram augment "$(INPUT)" -o "$(OUT)" --overwrite $(ARGS)
 
+# The preview compiles the default recipe's kernels, for executors with this machine's processor.
+dist: setup build/environment
+	rm -rf dist
+	$(BIN)/python -m build --outdir dist . > build/dist.log 2>&1 || { cat build/dist.log; false; }
+	$(PACKED_PIP) --no-deps --force-reinstall dist/*.whl
+	build/environment/bin/python -m noisegram preview examples/reviews.csv --rating stars > /dev/null
+	tar --format=posix -cf - -C build/environment . | gzip -1 > dist/environment.tar.gz
+	cp jobs/augment.py jobs/keywords.py jobs/refresh.py conf/cluster.properties dist
+
+# Without pyspark: the executors take the cluster's own.
+build/environment: pyproject.toml constraints.txt | setup
+	$(PYTHON) -m venv --clear --without-pip $@
+	$(BIN)/python -c 'import tomllib; project = tomllib.load(open("$<", "rb"))["project"]; \
+		print(*project["dependencies"], sep="\n")' | grep -v ^pyspark > $@.txt
+	$(PACKED_PIP) -c constraints.txt -r $@.txt || { rm -rf $@; false; }
+
 test: setup
 	$(BIN)/pytest -q -m 'not slow'
 
 # The slow tests fetch jars from Maven Central, and start other Sparks and Keras back ends.
-test-all: test build/spark35
+test-all: test build/spark35 dist
 	$(BIN)/pytest -q -rs -m slow
+
+faults: setup
+	KILL_MOMENTS=20 $(BIN)/pytest -q tests/jobs/test_kills.py
 
 # Some Maven mirrors have Spark NLP for Spark 3 only, so its tests also run there.
 build/spark35: | setup
@@ -62,6 +82,9 @@ bench: setup build/peers
 	PYTHONPATH=build/peers $(BIN)/python benchmarks/realism.py $(DATA)
 	$(BIN)/python benchmarks/job_speed.py $(DATA)
 	$(BIN)/python benchmarks/loader_speed.py $(DATA)
+
+scale: setup
+	$(BIN)/python benchmarks/scale.py $(DATA) $(PARTS)
 
 # Pins the development environment again, from an empty one.
 lock:

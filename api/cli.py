@@ -11,11 +11,15 @@ from noisegram.conf.errors import InputError
 from noisegram.conf.flags import EvidenceFlags, InputFlags, Inputs, ModelFlags, RecipeFlags
 from noisegram.jobs.augment import augment
 from noisegram.jobs.keywords import keywords
+from noisegram.jobs.refresh import refresh
 
 ALL_LINES = -1
 HAS_LABELS = {"fasttext": True, "lines": False, "plain": False}
 
-Folder = Annotated[str, Argument(metavar="DIR", help="An output of augment.")]
+Folder = Annotated[
+    str, Argument(metavar="DIR", help="An output of augment, or a table of refresh.")
+]
+Version = Annotated[int | None, Option(min=0, metavar="N", help="Of a table. Default: its latest.")]
 Overwrite = Annotated[bool, Option("--overwrite", help="Replace an earlier output.")]
 Language = Annotated[str | None, Option(metavar="CODE", help="The texts' language. Default: en.")]
 
@@ -91,12 +95,13 @@ def export(
     to: Annotated[str, Option(metavar="FORMAT", help="fasttext or jsonl.")],
     output: Annotated[str, Option("-o", "--output", metavar="DIR", help="The folder to write.")],
     seed: Annotated[int, Option(metavar="N", help="Of the shuffle.")] = 0,
+    version: Version = None,
     overwrite: Overwrite = False,
 ) -> None:
     """Write an output as fastText or JSON Lines files, shuffled, one for each split."""
     from noisegram.training.exporting import export_splits
 
-    for path, lines in export_splits(folder, to, output, seed, overwrite).items():
+    for path, lines in export_splits(folder, to, output, seed, overwrite, version).items():
         print(printable(f"Wrote {lines:,} lines to {path}"))
 
 
@@ -105,6 +110,7 @@ def train(
     output: Annotated[str, Option("-o", "--output", metavar="MODEL", help="The folder to write.")],
     model_flags: ModelFlags,
     seed: Annotated[int | None, Option(metavar="N", help="Default: 0.")] = None,
+    version: Version = None,
     resume: Annotated[bool, Option("--resume", help="Go on from a CNN's last epoch.")] = False,
     overwrite: Overwrite = False,
 ) -> None:
@@ -112,7 +118,7 @@ def train(
     from noisegram.training.run import run_training
 
     given = model_flags.given() | ({} if seed is None else {"seed": seed})
-    run_training(folder, output, given, resume, overwrite)
+    run_training(folder, output, given, resume, overwrite, version)
 
 
 def predict(
@@ -195,4 +201,4 @@ def _give_print_a_value(arguments: list[str]) -> list[str]:
 
 def main() -> None:
     sys.argv = _give_print_a_value(sys.argv)
-    run_commands(augment, keywords, preview, mix, export, train, predict, evaluate, tune)
+    run_commands(augment, refresh, keywords, preview, mix, export, train, predict, evaluate, tune)

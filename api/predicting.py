@@ -10,9 +10,7 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
-from noisegram.conf.columns import UNPARSED
 from noisegram.conf.errors import InputError
 from noisegram.conf.flags import InputFlags
 from noisegram.corpus.dataset import Corpus, open_corpus
@@ -22,7 +20,7 @@ from noisegram.corpus.text import line_batches, open_text
 from noisegram.training.saved import Card, load_predictor
 from noisegram.udfs.buffers import TEXT
 from noisegram.udfs.cleaning import cleaner_for
-from noisegram.udfs.screening import MALFORMED, REASON, check_types, screen
+from noisegram.udfs.screening import REASON, check_types, fields_of, screen
 
 
 class Classifier:
@@ -108,9 +106,7 @@ def _open(inputs: Sequence[str], flags: InputFlags, trained_column: str) -> Corp
 def _fields(corpus: Corpus) -> Iterator[pa.Table]:
     roles = {role: name for role, name in corpus.roles.items() if role in ("text", "id")}
     check_types(roles, corpus.schema)
-    for table in corpus.tables():
-        reasons = pc.if_else(table[UNPARSED].is_valid(), MALFORMED, None)
-        yield pa.table({role: table[name] for role, name in roles.items()} | {REASON: reasons})
+    return (fields_of(table, roles) for table in corpus.tables())
 
 
 def _standard_input(flags: InputFlags) -> Iterator[pa.Table]:

@@ -11,7 +11,8 @@ from noisegram.conf.errors import InputError
 from noisegram.conf.loading import RecipeSource, load_recipe
 from noisegram.conf.recipe import Recipe
 from noisegram.corpus.manifest import MODEL, OUTPUT, read_manifest
-from noisegram.corpus.storage import LocalStorage, replace_file
+from noisegram.corpus.storage import LocalStorage, read_bytes, replace_file
+from noisegram.corpus.table_folder import TableFolder
 from noisegram.udfs.augmenter import Augmenter
 from noisegram.udfs.model import FittedModel
 
@@ -97,10 +98,11 @@ def augment(table: Table, *arguments: Any, **options: Any) -> Table:
 
 
 def load(path: str | os.PathLike[str]) -> Model:
-    """Reads a saved model, or the model in an output folder."""
+    """Reads a saved model, or the model of an output folder or a table."""
     storage, path = LocalStorage(), os.fspath(path)
-    if os.path.isdir(path):
+    if (table := TableFolder(storage, path)).is_ours:
+        path = table.model_path(table.ledger_at(None)[0])
+    elif os.path.isdir(path):
         read_manifest(storage, path, OUTPUT)
         path = os.path.join(path, MODEL)
-    with storage.open(path) as stream:
-        return Model(FittedModel.from_json(stream.read(), path))
+    return Model(FittedModel.from_json(read_bytes(storage, path), path))

@@ -11,6 +11,7 @@ SPLIT = "split"
 SOURCE = "aug_source"
 VARIANT = "aug_variant"
 COPY = "aug_copy"
+FILE = "aug_file"
 REJECT_REASON = "aug_reason"
 # Where a reader puts a record that it could not parse.
 UNPARSED = "aug_unparsed"
@@ -26,6 +27,15 @@ def fold(name: str) -> str:
 
 def flag_for(role: str) -> str:
     return "--language-column" if role == "language" else f"--{role}"
+
+
+def check_free(names: Sequence[str], added: set[str]) -> None:
+    for name in names:
+        if fold(name) in added:
+            raise InputError(
+                f"The input already has a column {name!r}, which the output would replace. "
+                "Rename it, or leave it out by listing the others with --keep."
+            )
 
 
 class Columns(Settings):
@@ -51,12 +61,7 @@ class Columns(Settings):
     def roles(self, names: Sequence[str], needs_labels: bool) -> dict[str, str]:
         """Like `choose`, and checks that the output's own columns are free."""
         added = {SOURCE, VARIANT, COPY, UNPARSED, *([LABEL] if self.rating else [])}
-        for name in names:
-            if fold(name) in added:
-                raise InputError(
-                    f"The input already has a column {name!r}, which the output would replace. "
-                    "Rename it, or leave it out by listing the others with --keep."
-                )
+        check_free(names, added)
         return self.choose(names, needs_labels, "The input")
 
     def choose(self, names: Sequence[str], needs_labels: bool, source: str) -> dict[str, str]:

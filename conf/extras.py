@@ -7,6 +7,7 @@ from noisegram.conf.errors import InputError
 MODULES = {
     "fasttext": ["fasttext", "jinja2", "matplotlib", "optuna", "scipy"],
     "cnn": ["keras", "gensim", "jinja2", "matplotlib"],
+    "delta": ["deltalake"],
     "sparknlp": ["sparknlp"],
 }
 

@@ -1,16 +1,30 @@
 """Reads the small files that settings come from: recipes, layouts, word lists."""
 
 import os
+import re
 from collections.abc import Hashable
 from importlib.resources.abc import Traversable
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO, Protocol, Self, runtime_checkable
 
 import yaml
 from pydantic import ValidationInfo
 
 from noisegram.conf.errors import InputError
 from noisegram.conf.limits import MAX_DICTIONARY_BYTES, MAX_RECIPE_BYTES
+
+SCHEME = re.compile(r"[a-zA-Z][a-zA-Z0-9+.-]+:/")
+
+
+@runtime_checkable
+class SettingsFile(Protocol):
+    """A Path, or its like on another file system."""
+
+    @property
+    def parent(self) -> Self: ...
+    def joinpath(self, name: str, /) -> Self: ...
+    def is_file(self) -> bool: ...
+    def open(self, mode: Any, /) -> BinaryIO: ...
 
 
 class _TextLoader(yaml.BaseLoader):
@@ -23,12 +37,13 @@ class _TextLoader(yaml.BaseLoader):
         return mapping
 
 
-def named_file(name: str | os.PathLike[str], info: ValidationInfo) -> Path:
+def named_file(name: str | os.PathLike[str], info: ValidationInfo) -> SettingsFile:
     """A recipe names files from its own folder. Their content goes into the resolved recipe."""
-    return Path(info.context or "", name)
+    folder: SettingsFile = info.context or Path()
+    return folder.joinpath(os.fspath(name))
 
 
-def read_text(file: Traversable, most_bytes: int = MAX_RECIPE_BYTES) -> str:
+def read_text(file: Traversable | SettingsFile, most_bytes: int = MAX_RECIPE_BYTES) -> str:
     try:
         with file.open("rb") as stream:
             content = stream.read(most_bytes + 1)
@@ -50,7 +65,7 @@ def read_lines(given: Any, info: ValidationInfo) -> Any:
     return text.splitlines()
 
 
-def read_yaml(file: Traversable) -> Any:
+def read_yaml(file: Traversable | SettingsFile) -> Any:
     try:
         return yaml.load(read_text(file), _TextLoader)
     except yaml.MarkedYAMLError as error:

@@ -12,6 +12,7 @@ from noisegram.conf.errors import InputError
 from noisegram.conf.operators import OPERATORS
 
 if TYPE_CHECKING:
+    from noisegram.conf.files import SettingsFile
     from noisegram.conf.reading import Reading
     from noisegram.conf.recipe import Recipe
 
@@ -25,6 +26,10 @@ _recipe = functools.partial(_option, "Recipe")
 _spark = functools.partial(_option, "Spark")
 
 Inputs = Annotated[list[str], typer.Argument(metavar="INPUT...", help="Files, folders or globs.")]
+MaxRejected = Annotated[
+    float,
+    typer.Option(min=0, max=1, metavar="FRACTION", help="The share of rows that may be faulty."),
+]
 
 
 @dataclass(frozen=True)
@@ -41,7 +46,8 @@ class InputFlags:
         None
     )
     format: Annotated[
-        str | None, _input("NAME", "parquet, jsonl, json, csv, tsv, xlsx, fasttext or lines.")
+        str | None,
+        _input("NAME", "parquet, jsonl, json, csv, tsv, xlsx, fasttext, lines or delta."),
     ] = None
     sheet: Annotated[str | None, _input("NAME", "The sheet of a workbook.")] = None
     encoding: Annotated[str, _input("NAME", "The files' encoding. Default: utf-8.")] = "utf-8"
@@ -71,13 +77,15 @@ class RecipeFlags:
     seed: Annotated[int, _recipe("N", "Default: 0.")] = 0
     holdout: Annotated[float | None, _recipe("FRACTION", "Share held out for validation.")] = None
 
-    def load(self) -> "Recipe":
+    @property
+    def overrides(self) -> dict[str, Any]:
+        return {key: value for key, value in vars(self).items() if key not in ("recipe", "seed")}
+
+    def load(self, file: "SettingsFile | None" = None) -> "Recipe":
+        """`file` is the recipe's, where that isn't local."""
         from noisegram.conf.loading import load_recipe
 
-        overrides = {
-            key: value for key, value in vars(self).items() if key not in ("recipe", "seed")
-        }
-        return load_recipe(self.recipe, **overrides)
+        return load_recipe(file or self.recipe, **self.overrides)
 
 
 @dataclass(frozen=True)

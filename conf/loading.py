@@ -10,11 +10,11 @@ from typing import Any
 from pydantic_core import from_json
 
 from noisegram.conf.errors import InputError, suggest
-from noisegram.conf.files import read_text, read_yaml
+from noisegram.conf.files import SettingsFile, read_text, read_yaml
 from noisegram.conf.noise import WordPerturbations
 from noisegram.conf.recipe import Recipe
 
-RecipeSource = str | os.PathLike[str] | Mapping[str, Any] | Recipe
+RecipeSource = str | os.PathLike[str] | SettingsFile | Mapping[str, Any] | Recipe
 
 
 def built_in_recipes() -> dict[str, Traversable]:
@@ -31,7 +31,7 @@ def load_recipe(
     **noise: Any,
 ) -> Recipe:
     """`noise` sets keys of every `noise` step. None leaves a setting as it is."""
-    recipe = _find(source)
+    recipe = find_recipe(source)
     settings = recipe.model_dump()
     if copies is not None:
         pairs = zip(recipe.variants, settings["variants"], strict=True)
@@ -58,15 +58,17 @@ def _given(settings: dict[str, Any]) -> dict[str, Any]:
     return {key: value for key, value in settings.items() if value is not None}
 
 
-def _find(source: RecipeSource) -> Recipe:
+def find_recipe(source: RecipeSource) -> Recipe:
     if isinstance(source, Recipe):
         return source
     if isinstance(source, Mapping):
         return Recipe.check(dict(source), "The recipe")
-    name, built_in = os.fspath(source), built_in_recipes()
-    if not (file := built_in.get(name, Path(name))).is_file():
+    built_in = built_in_recipes()
+    name = os.fspath(source) if isinstance(source, os.PathLike) else str(source)
+    path = source if isinstance(source, SettingsFile) else Path(name)
+    if not (file := built_in.get(name, path)).is_file():
         raise InputError(f"No recipe or recipe file is named {name!r}. {suggest(name, built_in)}")
-    return Recipe.check(read_yaml(file), f"Recipe {name}", Path(name).parent)
+    return Recipe.check(read_yaml(file), f"Recipe {name}", path.parent)
 
 
 def noisemix_recipe(config: Path | None, keep_original: bool, cumulative: bool) -> Recipe:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from noisegram.conf.columns import Columns
 from noisegram.conf.errors import InputError, suggest
 
-FORMATS = ["parquet", "jsonl", "json", "csv", "tsv", "xlsx", "fasttext", "lines"]
+FORMATS = ["parquet", "jsonl", "json", "csv", "tsv", "xlsx", "fasttext", "lines", "delta"]
 
 
 @dataclass(frozen=True)
@@ -18,10 +18,15 @@ class Reading:
     where: str | None = None
     sheet: str | None = None
     keeps_blank_lines: bool = False  # of plain text, so that results line up with the file
+    names_files: bool = False  # in a column of its own
 
     def __post_init__(self) -> None:
         if self.format and self.format not in FORMATS:
             raise InputError(f"Unknown --format {self.format!r}. {suggest(self.format, FORMATS)}")
+
+    @property
+    def takes_any_ending(self) -> bool:
+        return self.format not in (None, "", "delta")
 
     @property
     def asked(self) -> list[str]:

@@ -1,11 +1,11 @@
 """What every block of settings shares: no unknown keys, and errors that people can act on."""
 
-from pathlib import Path
 from typing import Any, Self
 
 from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 
 from noisegram.conf.errors import InputError, suggest
+from noisegram.conf.files import SettingsFile
 
 
 class Settings(BaseModel):
@@ -26,7 +26,7 @@ class Settings(BaseModel):
         return {} if given in ("", None) else given
 
     @classmethod
-    def check(cls, given: Any, source: str, folder: Path | None = None) -> Self:
+    def check(cls, given: Any, source: str, folder: SettingsFile | None = None) -> Self:
         """Validates `given`, or raises one InputError that names `source` and the first fault.
 
         Files that the settings name are looked for in `folder`.

@@ -36,6 +36,14 @@ REQUIRED = {
     "spark.sql.files.ignoreMissingFiles": "false",
 }
 
+# For a session that has Delta's jar.
+DELTA_EXTENSION = "io.delta.sql.DeltaSparkSessionExtension"
+DELTA = {
+    "spark.sql.catalog.spark_catalog": "org.apache.spark.sql.delta.catalog.DeltaCatalog",
+    # Its own 50 tasks take seconds on a few cores, and each reads a few rows of the log.
+    "spark.databricks.delta.snapshotPartitions": "2",
+}
+
 LOCAL = {
     "spark.driver.host": LOOPBACK,
     "spark.driver.bindAddress": LOOPBACK,

@@ -7,7 +7,7 @@ from typing import Any, Literal, Self
 
 from pydantic import Field, ValidationInfo, field_validator, model_validator
 
-from noisegram.conf.files import named_file, read_lines
+from noisegram.conf.files import SCHEME, named_file, read_lines
 from noisegram.conf.noise import Noise, Protection, Share
 
 DONOR_CHARACTERS = 2_000
@@ -79,7 +79,7 @@ class SimilarWords(Substitution):
     @field_validator("vectors", mode="before")
     @classmethod
     def _find_vectors(cls, given: Any, info: ValidationInfo) -> Any:
-        is_path = isinstance(given, str | os.PathLike)
+        is_path = isinstance(given, str | os.PathLike) and not SCHEME.match(str(given))
         return str(named_file(os.path.expanduser(given), info)) if is_path else given
 
     @field_validator("synonyms", mode="before")

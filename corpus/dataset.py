@@ -7,7 +7,7 @@ from dataclasses import replace
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from noisegram.conf.columns import UNPARSED, fold
+from noisegram.conf.columns import FILE, UNPARSED, check_free, fold
 from noisegram.conf.errors import InputError, suggest
 from noisegram.conf.reading import Reading
 from noisegram.corpus.kinds import check_width, merge, partition_type, plain
@@ -19,17 +19,27 @@ UNPARSED_RECORD = pa.struct({"file": pa.string(), "text": pa.string()})
 
 
 class Corpus:
-    """`schema` has the input's columns, then UNPARSED. `kept` names those for the output."""
+    """`schema` has the input's columns, then UNPARSED. `kept` names those for the output.
 
-    def __init__(self, sources: Sequence[Source], reading: Reading, needs_labels: bool) -> None:
-        self.sources = list(sources)
+    `earlier` is the `types` of other files, whose rows these will join.
+    """
+
+    def __init__(
+        self,
+        sources: Sequence[Source],
+        reading: Reading,
+        needs_labels: bool,
+        earlier: Types | None = None,
+    ) -> None:
+        self.sources, self.names_files = list(sources), reading.names_files
         self._reading = reading
-        self._spellings = {fold(name): name for name in reversed(reading.asked)}
+        self._spellings = {fold(n): n for n in reversed([*reading.asked, *(earlier or ())])}
         self._asked = set(reading.asked)
         # For each file: a column's name in the file, and its name in the corpus.
         self.renames = {source.file.path: self._match_names(source) for source in sources}
 
-        types = self._merge_types()
+        self.types = self._merge_types(dict(earlier or {}))
+        types = {name: plain(kind, pa.string()) for name, kind in self.types.items()}
         for name in reading.keep or ():
             if name not in types:
                 known = [field.name for field in sources[0].columns or ()]
@@ -45,6 +55,10 @@ class Corpus:
                     f"{source.file.path} has no column {name!r}, which other input files have. "
                     "Add it, or run that file on its own."
                 )
+        if self.names_files:
+            check_free(list(types), {FILE})
+            types[FILE] = pa.string()
+            self.kept.append(FILE)
         self.schema = pa.schema(types | {UNPARSED: UNPARSED_RECORD})
 
     def _is_kept(self, name: str) -> bool:
@@ -73,8 +87,8 @@ class Corpus:
                 renames[name] = spelling
         return renames
 
-    def _merge_types(self) -> Types:
-        types: Types = {}
+    def _merge_types(self, types: Types) -> Types:
+        """Null where no value was seen."""
         partitions: dict[str, list[str | None]] = {}
         for source in self.sources:
             for name, spelling in self.renames[source.file.path].items():
@@ -83,12 +97,12 @@ class Corpus:
                     partitions.setdefault(spelling, []).append(source.file.partition[name])
                 else:
                     kind = source.columns[name].type  # type: ignore[index]
-                    kind = plain(kind, pa.null()) if source.format == "parquet" else kind
+                    kind = plain(kind, pa.null()) if source.is_columnar else kind
                 types[spelling] = merge(types.get(spelling, pa.null()), kind)
         for name, values in partitions.items():
             types[name] = merge(types[name], partition_type(values))
         check_width(len(types))
-        return {name: plain(kind, pa.string()) for name, kind in types.items()}
+        return types
 
     def _roles_in(self, source: Source, needs_labels: bool) -> dict[str, str]:
         """A file without the text or label column is a mistake, not a file of rejects."""
@@ -120,6 +134,8 @@ class Corpus:
             name = own_names.get(field.name)
             if field.name == UNPARSED:
                 column = _unparsed(table, source)
+            elif field.name == FILE and self.names_files:
+                column = pa.repeat(source.file.path, len(table))
             elif name in source.file.partition:
                 column = pa.repeat(pa.scalar(source.file.partition[name], pa.string()), len(table))
             else:
@@ -153,11 +169,13 @@ def _cast(column: pa.Array, field: pa.Field, source: Source) -> pa.Array:
         ) from None
 
 
-def inspect_all(files: Sequence[InputFile], reading: Reading) -> list[Source]:
+def inspect_all(
+    files: Sequence[InputFile], reading: Reading, may_be_empty: bool = False
+) -> list[Source]:
     # In threads, since on an object store each file costs a round trip.
     with ThreadPoolExecutor(8) as pool:
         sources = [source for source in pool.map(lambda f: inspect(f, reading), files) if source]
-    if not sources:
+    if not (sources or may_be_empty):
         raise InputError(f"No usable rows: {files[0].path} is empty.")
     return sources
 
@@ -171,6 +189,6 @@ def with_columns(source: Source, batches: int | None = None) -> Source:
 
 def open_corpus(paths: Sequence[str], reading: Reading, batches: int | None = None) -> Corpus:
     """Local files, without a JVM. Give `batches` if only so many of each file will be read."""
-    listing = list_inputs([(LocalStorage(), path) for path in paths], bool(reading.format))
+    listing = list_inputs([(LocalStorage(), path) for path in paths], reading.takes_any_ending)
     sources = [with_columns(source, batches) for source in inspect_all(listing.files, reading)]
     return Corpus(sources, reading, needs_labels=False)

@@ -45,6 +45,15 @@ def merge(first: pa.DataType, second: pa.DataType) -> pa.DataType:
         return pa.string()
 
 
+def only_adds_fields(old: pa.DataType, new: pa.DataType) -> bool:
+    """Whether values stored as `old` may stay as they are. `new` is a merge with `old`."""
+    if pa.types.is_struct(old) and pa.types.is_struct(new):
+        return all(only_adds_fields(field.type, new[field.name].type) for field in old)
+    if pa.types.is_list(old) and pa.types.is_list(new):
+        return only_adds_fields(old.value_type, new.value_type)
+    return bool(old == new)
+
+
 def check_width(count: int) -> None:
     if count > MAX_COLUMNS:
         raise InputError(

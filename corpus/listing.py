@@ -6,8 +6,10 @@ from dataclasses import dataclass, field
 from urllib.parse import unquote
 
 from noisegram.conf.errors import InputError
+from noisegram.corpus import delta_log
 from noisegram.corpus.manifest import OUR_FILES
 from noisegram.corpus.storage import Entry, Storage
+from noisegram.corpus.table_formats import is_delta, refuse_tables_above
 
 EXTENSIONS = {
     "parquet": "parquet",
@@ -23,8 +25,6 @@ EXTENSIONS = {
     **dict.fromkeys(["txt", "text", "ft", "train", "valid", "test", "nmx"], "text"),
 }
 COMPRESSIONS = {"gz": "gzip", "bz2": "bz2", "zst": "zstd"}
-# Such a table keeps deleted rows in its files.
-TABLE_MARKERS = {"_delta_log": "Delta", ".hoodie": "Hudi"}
 HIVE_NULL = "__HIVE_DEFAULT_PARTITION__"
 NOT_DATA = re.compile(r"(readme|licen[cs]e|notice)(\.|$)|~\$|__macosx$|\.", re.IGNORECASE)
 
@@ -41,6 +41,8 @@ class InputFile:
     # The folder above the first `key=value` folder, and those keys and values.
     base: str
     partition: dict[str, str | None]
+    stamp: str = ""
+    table_version: int | None = None  # of a Delta table, which counts as one file
 
     @property
     def name(self) -> str:
@@ -52,6 +54,8 @@ class InputFile:
 
     @property
     def format_by_name(self) -> str | None:
+        if self.table_version is not None:
+            return "delta"
         parts = self.name.lower().split(".")[1 : -1 if self.compression else None]
         return EXTENSIONS.get(parts[-1]) if parts else None
 
@@ -65,7 +69,7 @@ class Listing:
 
 def list_inputs(inputs: Sequence[tuple[Storage, str]], any_extension: bool) -> Listing:
     """A file that several inputs name is read once."""
-    listing, seen = Listing(), set[str]()
+    listing, seen, checked = Listing(), set[str](), set[str]()
     for storage, given in inputs:
         exact = storage.stat(given)
         matches = [exact] if exact else [e for e in storage.glob(given) if not _is_bookkeeping(e)]
@@ -76,21 +80,21 @@ def list_inputs(inputs: Sequence[tuple[Storage, str]], any_extension: bool) -> L
         for match in matches:
             if match.is_folder:
                 listing.folders.append(storage.resolve(match.path))
-            elif not exact:
-                _refuse_tables_above(storage, match.path, root, seen)
             for entry in _data_files(storage, match.path, set()) if match.is_folder else [match]:
                 file = _describe(entry, storage, root)
                 if match.is_folder and not (any_extension or file.format_by_name):
                     listing.skipped.append(file.path)
                     continue
+                if file.format_by_name in ("parquet", None):
+                    refuse_tables_above(storage, match.path, checked)
                 count += 1
                 if (resolved := storage.resolve(file.path)) not in seen:
                     seen.add(resolved)
                     listing.files.append(file)
         if not count:
             raise InputError(
-                f"{given} holds no file of a known format. If its files have other endings, "
-                "name their format with --format."
+                f"{given} is empty, or holds no file of a known format. "
+                "If its files have other endings, name their format with --format."
             )
     return listing
 
@@ -106,30 +110,13 @@ def _data_files(storage: Storage, folder: str, above: set[str]) -> Iterator[Entr
     if (resolved := storage.resolve(folder)) in above:  # A link back up the tree.
         return
     children = storage.children(folder)
-    _refuse_table(storage, folder, children)
+    if is_delta(storage, folder, {entry.name for entry in children}):
+        yield Entry(folder, True, 0)
+        return
     for entry in children:
         if not _is_bookkeeping(entry):
             yield from (
                 _data_files(storage, entry.path, {*above, resolved}) if entry.is_folder else [entry]
-            )
-
-
-def _refuse_tables_above(storage: Storage, path: str, root: str, checked: set[str]) -> None:
-    while (path := path.rpartition("/")[0]).startswith(root) and path not in checked:
-        checked.add(path)
-        _refuse_table(storage, path, storage.children(path))
-
-
-def _refuse_table(storage: Storage, folder: str, children: list[Entry]) -> None:
-    for entry in children:
-        kind = TABLE_MARKERS.get(entry.name)
-        if entry.name == "metadata" and entry.is_folder:
-            names = (file.name for file in storage.children(entry.path))
-            kind = "Iceberg" if any(name.endswith(".metadata.json") for name in names) else None
-        if kind:
-            raise InputError(
-                f"{folder} is a table in {kind} format, whose files include deleted rows. Load it "
-                "with Spark and pass the DataFrame to noisegram.augment(), or export it to Parquet."
             )
 
 
@@ -139,4 +126,10 @@ def _describe(entry: Entry, storage: Storage, root: str) -> InputFile:
     plain = next((index for index, name in enumerate(below) if "=" in name), len(below))
     pairs = (name.partition("=") for name in below if "=" in name)
     partition = {unquote(k): None if v == HIVE_NULL else unquote(v) for k, _, v in pairs}
-    return InputFile(entry.path, entry.size, storage, "/".join([root, *below[:plain]]), partition)
+    base = "/".join([root, *below[:plain]])
+    if not entry.is_folder:
+        return InputFile(entry.path, entry.size, storage, base, partition, entry.stamp)
+    if not (commits := delta_log.commits(storage, entry.path)):
+        raise InputError(f"{entry.path} is a Delta table without a commit. Is it copied whole?")
+    latest = max(commits)
+    return InputFile(entry.path, 0, storage, base, {}, f"{latest} {commits[latest].stamp}", latest)

@@ -16,7 +16,14 @@ OUR_FILES = (MANIFEST, KEYWORDS, MODEL)
 
 # The kinds of folder that have a manifest.
 OUTPUT, EXPORT, CLASSIFIER, EVALUATION = "output", "export", "classifier", "evaluation"
-WRITTEN_BY = {OUTPUT: "augment", EXPORT: "export", CLASSIFIER: "train", EVALUATION: "evaluate"}
+TABLE = "table"
+WRITTEN_BY = {
+    OUTPUT: "augment",
+    EXPORT: "export",
+    CLASSIFIER: "train",
+    EVALUATION: "evaluate",
+    TABLE: "refresh",
+}
 
 
 def to_json(content: Any) -> bytes:
@@ -25,22 +32,21 @@ def to_json(content: Any) -> bytes:
     )
 
 
+def manifest_of(kind: str, content: dict[str, Any]) -> dict[str, Any]:
+    versions = {"noisegram": version("noisegram"), **content.get("versions", {})}
+    return {"format_version": FORMAT_VERSION, "kind": kind, **content, "versions": versions}
+
+
 def write_manifest(storage: Storage, folder: str, kind: str, content: dict[str, Any]) -> None:
     files = (file.path for file in walk(storage, folder) if not file.name.startswith("."))
-    manifest = {
-        "format_version": FORMAT_VERSION,
-        "kind": kind,
-        **content,
-        "versions": {"noisegram": version("noisegram"), **content.get("versions", {})},
-        "files": sorted(path[len(folder) + 1 :] for path in files),
-    }
-    storage.write(f"{folder}/{MANIFEST}", to_json(manifest))
+    listed = {"files": sorted(path[len(folder) + 1 :] for path in files)}
+    storage.write(f"{folder}/{MANIFEST}", to_json(manifest_of(kind, content) | listed))
 
 
-def read_manifest(storage: Storage, folder: str, kind: str) -> dict[str, Any]:
-    path, command = f"{folder}/{MANIFEST}", WRITTEN_BY[kind]
+def read_manifest(storage: Storage, folder: str, kind: str, name: str = MANIFEST) -> dict[str, Any]:
+    path, command = f"{folder}/{name}", WRITTEN_BY[kind]
     if not storage.stat(path):
-        reason = f"it has no {MANIFEST}" if storage.stat(folder) else "it doesn't exist"
+        reason = f"it has no {name}" if storage.stat(folder) else "it doesn't exist"
         raise InputError(
             f"{folder} is not a finished noisegram {kind}: {reason}. "
             f"Name the folder that `noisegram {command} -o` wrote."

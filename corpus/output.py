@@ -1,6 +1,5 @@
 """A finished output of `augment`, opened without a JVM."""
 
-import os
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -13,8 +12,6 @@ import pyarrow.parquet as pq
 from noisegram.conf.columns import LABEL, SPLIT, TRAIN
 from noisegram.conf.errors import InputError, suggest
 from noisegram.conf.limits import MIB
-from noisegram.corpus.manifest import OUTPUT, read_manifest
-from noisegram.corpus.storage import LocalStorage, local_path
 
 READ_ROWS = 4096
 
@@ -45,7 +42,7 @@ class RowGroup:
 
 def _damaged(path: str, error: Exception) -> InputError:
     reason = "missing" if isinstance(error, FileNotFoundError) else f"damaged ({error})"
-    return InputError(f"{path} is {reason}. Copy the output again, or run augment again.")
+    return InputError(f"{path} is {reason}. Copy the output again, or make it again.")
 
 
 def _row_groups(path: str) -> list[RowGroup]:
@@ -61,25 +58,31 @@ def _row_groups(path: str) -> list[RowGroup]:
     ]
 
 
+def row_groups_of(paths: Sequence[str]) -> list[RowGroup]:
+    with ThreadPoolExecutor(8) as pool:
+        return [group for found in pool.map(_row_groups, paths) for group in found]
+
+
 class Output:
-    def __init__(self, path: str | os.PathLike[str]) -> None:
-        self.path = local_path(path)
-        self.manifest: dict[str, Any] = read_manifest(LocalStorage(), self.path, OUTPUT)
-        roles = self.manifest["columns"]
+    def __init__(self, path: str, manifest: dict[str, Any]) -> None:
+        self.path, self.manifest, roles = path, manifest, manifest["columns"]
         self.text: str = roles["text"]
         self.label: str | None = LABEL if "rating" in roles else roles.get("label")
-        self.splits: list[str] = sorted(self.manifest["splits"], key=lambda name: name != TRAIN)
+        self.splits: list[str] = sorted(manifest["splits"], key=lambda name: name != TRAIN)
 
     def row_groups(self, split: str) -> list[RowGroup]:
         if split not in self.splits:
             raise InputError(f"{self.path} has no split {split!r}. {suggest(split, self.splits)}")
-        paths = [
-            f"{self.path}/{name}"
-            for name in self.manifest["files"]
-            if unquote(name.partition("/")[0]) == f"{SPLIT}={split}"
-        ]
-        with ThreadPoolExecutor(8) as pool:
-            groups = [group for found in pool.map(_row_groups, paths) for group in found]
+        return self._groups(split)
+
+    def _groups(self, split: str) -> list[RowGroup]:
+        groups = row_groups_of(
+            [
+                f"{self.path}/{name}"
+                for name in self.manifest["files"]
+                if unquote(name.partition("/")[0]) == f"{SPLIT}={split}"
+            ]
+        )
         found = sum(len(group.rows) for group in groups)
         if found != (listed := sum(self.manifest["splits"][split].values())):
             raise InputError(

@@ -8,11 +8,19 @@ from contextlib import ExitStack, contextmanager
 
 from noisegram.conf.errors import InputError
 from noisegram.corpus.manifest import MANIFEST, OUTPUT, read_manifest
-from noisegram.corpus.storage import Storage, walk
+from noisegram.corpus.storage import Storage, delete_if_empty, missing_folders, walk
 
 # On an object store, this marks a folder that a run of ours is filling, or died filling.
 UNFINISHED = "_noisegram_unfinished"
-_HARMLESS = re.compile(r"\..*\.crc|\.DS_Store")
+HARMLESS = re.compile(r"\..*\.crc|\.DS_Store")
+
+
+def refuse_overlap(output: str, shown: str, inputs: Sequence[str]) -> None:
+    for path in inputs:
+        if f"{path}/".startswith(f"{output}/") or output.startswith(f"{path.rstrip('/')}/"):
+            raise InputError(
+                f"The output {shown} overlaps the input {path}. Choose an -o outside it."
+            )
 
 
 class Destination:
@@ -27,13 +35,7 @@ class Destination:
 
     def check(self, inputs: Sequence[str]) -> None:
         """`inputs` are the resolved paths of all that the run reads."""
-        for path in inputs:
-            if f"{path}/".startswith(f"{self.path}/") or self.path.startswith(
-                f"{path.rstrip('/')}/"
-            ):
-                raise InputError(
-                    f"The output {self.shown} overlaps the input {path}. Choose an -o outside it."
-                )
+        refuse_overlap(self.path, self.shown, inputs)
         self.recover()
         self._check_replaceable()
 
@@ -59,7 +61,8 @@ class Destination:
         if names and not self.storage.moves_folders(self.path):
             raise InputError(
                 f"{self.shown} is on an object store, which can't swap one folder for another, so "
-                "a failed --overwrite would lose it. Write to a new path."
+                "a failed --overwrite would lose it. Write to a new path, or keep a table there "
+                "with `noisegram refresh`."
             )
         if os.path.ismount(self.path) or self.path == os.getcwd():
             raise InputError(
@@ -72,7 +75,7 @@ class Destination:
             ours.update(read_manifest(self.storage, self.path, self.kind)["files"])
         for file in walk(self.storage, self.path):
             name = file.path[len(self.path) + 1 :]
-            if name not in ours and not _HARMLESS.fullmatch(file.name):
+            if name not in ours and not HARMLESS.fullmatch(file.name):
                 raise InputError(
                     f"The output {self.shown} holds {name}, which noisegram didn't write, so it is "
                     "never replaced. Move that file, or choose another -o."
@@ -105,8 +108,8 @@ class Destination:
     def _beside(self) -> Iterator[str]:
         storage, folder = self.storage, f"{self._prefix}new-{uuid.uuid4().hex[:12]}"
         with ExitStack() as undo:
-            for made in self._missing_parents():
-                undo.callback(self._delete_if_empty, made)
+            for made in missing_folders(storage, self._parent):
+                undo.callback(delete_if_empty, storage, made)
             storage.make_folder(folder)
             undo.callback(storage.delete, folder)
             undo.enter_context(storage.lock(folder))
@@ -130,25 +133,21 @@ class Destination:
         if storage.stat(self._old):
             storage.move(self._old, folder)
 
-    def _missing_parents(self) -> list[str]:
-        missing, path = [], self._parent
-        while "/" in path and not self.storage.stat(path):
-            missing.append(path)
-            path = path.rpartition("/")[0]
-        return missing[::-1]
-
-    def _delete_if_empty(self, folder: str) -> None:
-        if self.storage.stat(folder) and not self.storage.children(folder):
-            self.storage.delete(folder)
-
     @contextmanager
     def _in_place(self) -> Iterator[str]:
-        self.storage.delete(self.path)  # `check` let only an empty or unfinished folder through.
+        self._clear()  # `check` let only an empty or unfinished folder through.
         self.storage.make_folder(self.path)
         self.storage.write(f"{self.path}/{UNFINISHED}", b"")
         try:
             yield self.path
         except BaseException:
-            self.storage.delete(self.path)
+            self._clear()
             raise
         self.storage.delete(f"{self.path}/{UNFINISHED}")
+
+    def _clear(self) -> None:
+        """The marker goes last, so that a run that dies here leaves a folder that is still ours."""
+        entries = self.storage.children(self.path) if self.storage.stat(self.path) else []
+        for entry in sorted(entries, key=lambda e: (e.name != MANIFEST, e.name == UNFINISHED)):
+            self.storage.delete(entry.path)
+        self.storage.delete(self.path)

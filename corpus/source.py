@@ -6,14 +6,14 @@ from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
 from functools import reduce
 from itertools import islice
-from typing import BinaryIO, TextIO
+from typing import Any, BinaryIO, TextIO
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 
 from noisegram.conf.errors import InputError
 from noisegram.conf.reading import FORMATS, Reading
-from noisegram.corpus import delimited, json_records, lines, tabs, workbook
+from noisegram.corpus import delimited, delta_rows, json_records, lines, tabs, workbook
 from noisegram.corpus.kinds import merge
 from noisegram.corpus.listing import InputFile
 from noisegram.corpus.text import BATCH_CHARACTERS, BATCH_ROWS, line_batches, open_text
@@ -39,6 +39,10 @@ class Source:
     content: bytes | None = None  # the file's bytes, where Spark fetched them
 
     @property
+    def is_columnar(self) -> bool:
+        return self.format in ("parquet", "delta")
+
+    @property
     def batch_rows(self) -> int:
         return min(BATCH_CHARACTERS // max(self.row_bytes, 1) + 1, BATCH_ROWS)
 
@@ -58,7 +62,12 @@ class Source:
         except (pa.ArrowInvalid, OSError) as error:
             raise InputError(f"{self.file.path} is not a whole Parquet file: {error}") from None
 
+    def _table(self) -> Any:
+        return delta_rows.open_table(self.file.path, self.file.table_version)
+
     def infer_columns(self, batches: int | None = None) -> pa.DataType:
+        if self.format == "delta":
+            return pa.struct(delta_rows.schema_of(self._table()))
         read = islice(self._json_records(), batches)
         found = (json_records.infer(records.objects) for records in read)
         return reduce(merge, found, pa.struct([]))
@@ -79,6 +88,8 @@ class Source:
             with self.open_parquet() as parquet:
                 batches = parquet.iter_batches(self.batch_rows, columns=list(types))
                 yield from (pa.table(batch) for batch in batches)
+        elif self.format == "delta":
+            yield from delta_rows.scan(self._table(), list(types))
         elif self.format == "json":
             yield from (json_records.to_table(records, types) for records in self._json_records())
         elif self.dialect:
@@ -103,7 +114,11 @@ class Source:
 
 def inspect(file: InputFile, reading: Reading) -> Source | None:
     """Reads only the file's head or footer. None for a file with nothing in it."""
-    source = Source(file, reading.format or file.format_by_name or "", reading.encoding)
+    if file.table_version is not None:
+        return Source(file, "delta", reading.encoding)
+    # `--format delta` only makes Spark start with Delta's jar.
+    named = reading.format if reading.format != "delta" else None
+    source = Source(file, named or file.format_by_name or "", reading.encoding)
     if source.format == "parquet":
         with source.open_parquet() as parquet:
             groups = map(parquet.metadata.row_group, range(parquet.num_row_groups))

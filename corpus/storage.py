@@ -3,6 +3,7 @@
 import fcntl
 import glob
 import os
+import re
 import shutil
 import tempfile
 from collections.abc import Iterator
@@ -17,6 +18,7 @@ class Entry(NamedTuple):
     path: str
     is_folder: bool
     size: int
+    stamp: str = ""  # changes when the file is written
 
     @property
     def name(self) -> str:
@@ -55,7 +57,9 @@ class LocalStorage:
             return None
         if not (os.path.isdir(path) or os.path.isfile(path)):
             raise InputError(f"{path} is a pipe or a device. Save its content to a file first.")
-        return Entry(os.path.abspath(path), os.path.isdir(path), os.path.getsize(path))
+        # POSIX keeps two slashes at the start, and Hadoop doesn't.
+        status, absolute = os.stat(path), "/" + os.path.abspath(path).lstrip("/")
+        return Entry(absolute, os.path.isdir(path), status.st_size, str(status.st_mtime_ns))
 
     def children(self, folder: str) -> list[Entry]:
         paths = (os.path.join(folder, name) for name in sorted(os.listdir(folder)))
@@ -103,10 +107,19 @@ class LocalStorage:
             os.close(handle)
 
 
+def refuse_password(path: str) -> None:
+    if re.match(r"[\w+.-]+://[^/:@]*:(?!\d*/)[^@]*@", path):
+        raise InputError(
+            "A path holds a password, which would reach the manifest and the log. "
+            "Give it in Spark's settings or in the environment."
+        )
+
+
 def local_path(path: str | os.PathLike[str]) -> str:
     """For the commands that run without Spark."""
     if not (name := os.fspath(path)):
         raise InputError("A path is empty. Check for a variable that isn't set.")
+    refuse_password(name)
     if "://" in name:
         raise InputError(f"{name} is not a local path. Copy or mount it, and name that folder.")
     return os.path.expanduser(name)
@@ -118,6 +131,25 @@ def replace_file(target: Path, content: bytes) -> None:
     with tempfile.TemporaryDirectory(dir=target.parent) as folder:
         (written := Path(folder, "new")).write_bytes(content)
         written.replace(target)
+
+
+def read_bytes(storage: Storage, path: str) -> bytes:
+    with storage.open(path) as stream:
+        return stream.read()
+
+
+def missing_folders(storage: Storage, path: str) -> list[str]:
+    """Those that making `path` would make, from the top down."""
+    missing = []
+    while "/" in path and not storage.stat(path):
+        missing.append(path)
+        path = path.rpartition("/")[0]
+    return missing[::-1]
+
+
+def delete_if_empty(storage: Storage, folder: str) -> None:
+    if storage.stat(folder) and not storage.children(folder):
+        storage.delete(folder)
 
 
 def walk(storage: Storage, folder: str) -> Iterator[Entry]:

@@ -8,7 +8,7 @@ import numpy as np
 
 from noisegram.conf.errors import InputError
 from noisegram.corpus.listing import compression_of
-from noisegram.corpus.storage import LocalStorage, local_path
+from noisegram.corpus.storage import LocalStorage, Storage, local_path
 from noisegram.corpus.text import open_text
 
 MAX_DIMENSIONS = 4096
@@ -19,12 +19,15 @@ _NUMBER = re.compile(r"[+-]?(\d+(\.\d*)?|\.\d+)([eE][+-]?\d+)?")
 
 
 def read_vectors(
-    path: str, wanted: Container[str] | None = None, most: int | None = None
+    path: str,
+    wanted: Container[str] | None = None,
+    most: int | None = None,
+    remote: Storage | None = None,
 ) -> dict[str, Any]:
     """The `wanted` words, or the first `most`. A word's lower-case entry wins over its others."""
     found: dict[str, Any] = {}
     exact = set()
-    raw = LocalStorage().open(local_path(path))
+    raw = remote.open(path) if remote else LocalStorage().open(local_path(path))
     with open_text(raw, path, compression_of(path), "utf-8", EXPECTED) as stream:
         for number, word, numbers in _entries(iter(lambda: stream.readline(MAX_LINE), ""), path):
             key = word.lower()

@@ -5,7 +5,7 @@ from typing import Annotated
 from typer import Option
 
 from noisegram.conf.commands import run_commands
-from noisegram.conf.flags import InputFlags, Inputs, JobFlags, RecipeFlags
+from noisegram.conf.flags import InputFlags, Inputs, JobFlags, MaxRejected, RecipeFlags
 
 
 def augment(
@@ -15,10 +15,7 @@ def augment(
     recipe_flags: RecipeFlags,
     job_flags: JobFlags,
     overwrite: Annotated[bool, Option("--overwrite", help="Replace an earlier output.")] = False,
-    max_rejected: Annotated[
-        float,
-        Option(min=0, max=1, metavar="FRACTION", help="The share of rows that may be faulty."),
-    ] = 0.05,
+    max_rejected: MaxRejected = 0.05,
 ) -> None:
     """Write a corpus and its augmented copies as Parquet."""
     from noisegram.jobs.runs import run_augment

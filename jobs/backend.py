@@ -5,9 +5,9 @@ from pyspark.errors import PySparkException
 from pyspark.sql import DataFrame
 from pyspark.sql.pandas.types import to_arrow_type
 
+from noisegram.jobs.faults import user_fault
 from noisegram.jobs.fit import fit_model
 from noisegram.jobs.frames import augment_frame, rejected_frame, with_cleaning
-from noisegram.jobs.session import user_fault
 from noisegram.udfs.augmenter import Augmenter
 from noisegram.udfs.model import FittedModel
 from noisegram.udfs.screening import check_types

@@ -1,15 +1,18 @@
 """Fits the model: one pass counts the terms of every class, and one samples the pools."""
 
 from collections.abc import Callable, Iterable, Iterator
+from typing import Any
 
 import pyarrow as pa
 from pyspark.sql import DataFrame, Window
 from pyspark.sql import functions as F
 from pyspark.sql.pandas.types import from_arrow_schema
 
+from noisegram.conf.files import SCHEME
 from noisegram.conf.limits import MAX_CLASSES, check_class_count
 from noisegram.corpus.vectors import read_vectors
 from noisegram.jobs.frames import fields
+from noisegram.jobs.hadoop import HadoopStorage
 from noisegram.udfs.cleaning import Cleaner, cleaner_for
 from noisegram.udfs.keywords import (
     COUNTS,
@@ -48,7 +51,12 @@ def fit_model(
         model = fit_keywords(frame, roles, model, report)
     if model.recipe.needs_donors or model.recipe.needs_words:
         report("Sampling rows and words")
-        model = model.with_pools(_pools(frame, roles, model), read_vectors)
+
+        def read(path: str, wanted: None, most: int) -> dict[str, Any]:
+            remote = HadoopStorage(frame.sparkSession) if SCHEME.match(path) else None
+            return read_vectors(path, wanted, most, remote)
+
+        model = model.with_pools(_pools(frame, roles, model), read)
     return model
 
 

@@ -3,11 +3,13 @@
 import io
 import re
 from contextlib import AbstractContextManager, nullcontext
+from dataclasses import dataclass
 from typing import Any, BinaryIO
 
+from py4j.protocol import Py4JError
 from pyspark.sql import SparkSession
 
-from noisegram.conf.errors import RunError
+from noisegram.conf.errors import InputError, RunError
 from noisegram.corpus.storage import Entry, LocalStorage, Storage
 
 # These move a folder in one step. Any other scheme is treated as an object store.
@@ -46,6 +48,9 @@ class HadoopStorage:
         system, located = self._locate(path)
         return str(system.makeQualified(located).toString())
 
+    def join(self, folder: str, name: str) -> str:
+        return str(self._jvm.org.apache.hadoop.fs.Path(f"{folder}/", name).toString())
+
     def stat(self, path: str) -> Entry | None:
         system, located = self._locate(path)
         return _entry(system.getFileStatus(located)) if system.exists(located) else None
@@ -60,6 +65,8 @@ class HadoopStorage:
 
     def open(self, path: str) -> BinaryIO:
         system, located = self._locate(path)
+        if not system.exists(located):
+            raise InputError(f"Can't read {path}: there is no such file.")
         size = system.getFileStatus(located).getLen()
         return io.BufferedReader(_Reader(system.open(located), size), 1 << 16)
 
@@ -89,7 +96,36 @@ class HadoopStorage:
 
 
 def _entry(status: Any) -> Entry:
-    return Entry(status.getPath().toString(), status.isDirectory(), status.getLen())
+    try:  # An object store's times are in whole seconds.
+        tag = status.getEtag()
+    except Py4JError:
+        tag = None
+    stamp = str(tag or status.getModificationTime())
+    return Entry(status.getPath().toString(), status.isDirectory(), status.getLen(), stamp)
+
+
+@dataclass(frozen=True)
+class HadoopFile:
+    """A recipe, or a file that it names."""
+
+    storage: HadoopStorage
+    path: str
+
+    def __str__(self) -> str:
+        return self.path
+
+    @property
+    def parent(self) -> "HadoopFile":
+        return HadoopFile(self.storage, self.path.rpartition("/")[0])
+
+    def joinpath(self, name: str) -> "HadoopFile":
+        return HadoopFile(self.storage, self.storage.join(self.path, name))
+
+    def is_file(self) -> bool:
+        return bool((entry := self.storage.stat(self.path)) and not entry.is_folder)
+
+    def open(self, mode: str) -> BinaryIO:
+        return self.storage.open(self.path)
 
 
 class _Reader(io.RawIOBase):

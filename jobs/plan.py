@@ -9,27 +9,26 @@ from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import dataclass
 
-import pyarrow as pa
-import pyarrow.compute as pc
 from pyspark import StorageLevel
 from pyspark.sql import DataFrame
 
-from noisegram.conf.columns import UNPARSED
-from noisegram.conf.flags import InputFlags, JobFlags, RecipeFlags
+from noisegram.conf.files import SCHEME
+from noisegram.conf.flags import JobFlags
 from noisegram.conf.limits import MIB
-from noisegram.conf.progress import Progress
 from noisegram.conf.reading import Reading
+from noisegram.conf.recipe import Recipe
 from noisegram.corpus.dataset import Corpus, inspect_all, with_columns
-from noisegram.corpus.listing import Listing, list_inputs
-from noisegram.corpus.publish import Destination
-from noisegram.corpus.storage import LocalStorage, local_path
+from noisegram.corpus.listing import InputFile, Listing, list_inputs
+from noisegram.corpus.source import Source
+from noisegram.corpus.storage import LocalStorage
+from noisegram.jobs.executors import check_executors
 from noisegram.jobs.frames import mark_duplicates, with_cleaning
-from noisegram.jobs.read import infer_columns, read_corpus
+from noisegram.jobs.read import infer_columns, read_corpus, with_table_columns
 from noisegram.jobs.scan import expanded_size, is_local
 from noisegram.jobs.session import Launcher
 from noisegram.udfs.augmenter import warm_up
 from noisegram.udfs.model import FittedModel
-from noisegram.udfs.screening import MALFORMED, REASON, check_types, no_usable_rows, screen
+from noisegram.udfs.screening import check_types, fields_of, no_usable_rows, screen
 
 # Up to this size, reading local JSON through on the driver is quicker than a Spark job.
 DRIVER_BYTES = 64 * MIB
@@ -37,63 +36,73 @@ DRIVER_BYTES = 64 * MIB
 
 @dataclass(frozen=True)
 class Plan:
-    model: FittedModel  # not yet fitted
-    listing: Listing
+    model: FittedModel
     roles: dict[str, str]
     frame: DataFrame
 
 
-def make_plan(
-    inputs: Sequence[str],
-    flags: tuple[InputFlags, RecipeFlags, JobFlags],
-    launcher: Launcher,
-    progress: Progress,
-    destination: Destination | None,
-) -> Plan:
-    """Without a destination, the job is to find keywords."""
-    input_flags, recipe_flags, job_flags = flags
-    reading = input_flags.reading(job_flags.keep if destination else "", job_flags.where)
-    model = FittedModel(recipe=recipe_flags.load(), columns=reading.columns, seed=recipe_flags.seed)
-    for path in model.recipe.vector_files:
-        LocalStorage().open(local_path(path)).close()
-    listing = list_inputs([launcher.locate(path) for path in inputs], bool(reading.format))
-    if destination:
-        files = [file.storage.resolve(file.path) for file in listing.files]
-        recipe = [os.path.realpath(recipe_flags.recipe)] * os.path.isfile(recipe_flags.recipe)
-        destination.check([*listing.folders, *files, *recipe])
+def find_inputs(inputs: Sequence[str], reading: Reading, launcher: Launcher) -> Listing:
+    listing = list_inputs([launcher.locate(path) for path in inputs], reading.takes_any_ending)
+    if any(file.table_version is not None for file in listing.files):
+        launcher.require_delta()
+    return listing
 
-    needs_labels = model.recipe.needs_labels or not destination
-    corpus = _open(listing, reading, needs_labels, launcher, progress)
+
+def paths_read(listing: Listing, recipe: str, launcher: Launcher) -> list[str]:
+    """Resolved, for the output to stay clear of."""
+    paths = [*listing.folders, *(file.storage.resolve(file.path) for file in listing.files)]
+    if SCHEME.match(recipe):
+        storage, path = launcher.locate(recipe)
+        return [*paths, storage.resolve(path)]
+    return paths + [os.path.realpath(recipe)] * os.path.isfile(recipe)
+
+
+def check_vectors(recipe: Recipe, launcher: Launcher) -> None:
+    for name in recipe.vector_files:
+        storage, path = launcher.locate(name) if SCHEME.match(name) else (LocalStorage(), name)
+        storage.open(path).close()
+
+
+def inspect_inputs(
+    files: Sequence[InputFile], reading: Reading, launcher: Launcher, may_be_empty: bool = False
+) -> list[Source]:
+    """With the columns of each."""
+    check_executors(launcher, [(file.storage, file.path, file.path) for file in files])
+    sources = [
+        with_table_columns(launcher.spark, source) if source.format == "delta" else source
+        for source in inspect_all(files, reading, may_be_empty)
+    ]
+    unknown = [source.file for source in sources if source.columns is None]
+    if all(map(is_local, unknown)) and sum(map(expanded_size, unknown)) <= DRIVER_BYTES:
+        return [with_columns(source) for source in sources]
+    spark = launcher.spark
+    launcher.progress.stage("Finding the columns")
+    return infer_columns(spark, sources)
+
+
+def open_whole(
+    files: Sequence[InputFile], reading: Reading, needs_labels: bool, launcher: Launcher
+) -> Corpus:
+    corpus = Corpus(inspect_inputs(files, reading, launcher), reading, needs_labels)
+    check_types(corpus.roles, corpus.schema)
+    if all(is_local(file) and file.table_version is None for file in files):
+        _check_first_rows(corpus, reading)
+    return corpus
+
+
+def make_plan(corpus: Corpus, model: FittedModel, flags: JobFlags, launcher: Launcher) -> Plan:
     with ThreadPoolExecutor(1) as background:
         # While the JVM starts, so that the workers on this machine find the kernels compiled.
         compiling = [background.submit(warm_up, model)] if launcher.is_local else []
-        frame = read_corpus(launcher.spark, corpus, reading.where)
+        frame = read_corpus(launcher.spark, corpus, flags.where)
         if wait(compiling, timeout=0.5).not_done:
-            progress.stage("Compiling, on first use only")
-    if job_flags.dedupe:
+            launcher.progress.stage("Compiling, on first use only")
+    if flags.dedupe:
         frame = mark_duplicates(frame, corpus.roles, model)
     if model.recipe.clean.needs_spark:
         # Spark NLP is slow, and fitting and augmenting both read what it gives.
         frame = with_cleaning(frame, corpus.roles, model.recipe).persist(StorageLevel.DISK_ONLY)
-    return Plan(model, listing, corpus.roles, frame)
-
-
-def _open(
-    listing: Listing, reading: Reading, needs_labels: bool, launcher: Launcher, progress: Progress
-) -> Corpus:
-    sources = inspect_all(listing.files, reading)
-    unknown = [source.file for source in sources if source.columns is None]
-    if all(map(is_local, unknown)) and sum(map(expanded_size, unknown)) <= DRIVER_BYTES:
-        sources = [with_columns(source) for source in sources]
-    else:
-        spark = launcher.spark
-        progress.stage("Finding the columns")
-        sources = infer_columns(spark, sources)
-    corpus = Corpus(sources, reading, needs_labels)
-    check_types(corpus.roles, corpus.schema)
-    if all(map(is_local, listing.files)):
-        _check_first_rows(corpus, reading)
-    return corpus
+    return Plan(model, corpus.roles, frame)
 
 
 def _check_first_rows(corpus: Corpus, reading: Reading) -> None:
@@ -101,9 +110,7 @@ def _check_first_rows(corpus: Corpus, reading: Reading) -> None:
     rejects: Counter[str] = Counter()
     size = 0
     for table in corpus.tables():
-        given = {role: table[name] for role, name in corpus.roles.items()}
-        given[REASON] = pc.if_else(table[UNPARSED].is_valid(), MALFORMED, None)
-        rows = screen(pa.table(given), reading.columns.threshold, 0)
+        rows = screen(fields_of(table, corpus.roles), reading.columns.threshold, 0)
         size += table.nbytes
         if rows.reason.null_count or size > DRIVER_BYTES:
             return

@@ -9,14 +9,15 @@ import pyarrow as pa
 from pyspark.errors import AnalysisException
 from pyspark.sql import Column, DataFrame, SparkSession
 from pyspark.sql import functions as F
-from pyspark.sql.pandas.types import from_arrow_schema, from_arrow_type
+from pyspark.sql.pandas.types import from_arrow_schema, from_arrow_type, to_arrow_schema
 from pyspark.sql.types import LongType
 
-from noisegram.conf.columns import UNPARSED
+from noisegram.conf.columns import FILE, UNPARSED
 from noisegram.conf.errors import InputError
 from noisegram.corpus import json_records
 from noisegram.corpus.dataset import Corpus
 from noisegram.corpus.kinds import merge, plain
+from noisegram.corpus.listing import InputFile
 from noisegram.corpus.source import Source
 from noisegram.jobs.frames import named
 from noisegram.jobs.hadoop import literal, spark_path
@@ -43,13 +44,27 @@ def infer_columns(spark: SparkSession, sources: Sequence[Source]) -> list[Source
     return [replace(s, columns=columns.get(s.file.path, s.columns)) for s in sources]
 
 
+def _load_table(spark: SparkSession, file: InputFile) -> DataFrame:
+    """Every pass reads the version that was listed."""
+    reader = spark.read.format("delta").option("versionAsOf", file.table_version)
+    return reader.load(spark_path(file.storage, file.path))
+
+
+def with_table_columns(spark: SparkSession, source: Source) -> Source:
+    return replace(
+        source, columns=pa.struct(to_arrow_schema(_load_table(spark, source.file).schema))
+    )
+
+
 def read_corpus(spark: SparkSession, corpus: Corpus, where: str | None) -> DataFrame:
     """The kept columns, then UNPARSED."""
     groups: dict[object, list[Source]] = {}
     parsed = []
     for source in corpus.sources:
         file = source.file
-        if source.format == "parquet" and spark_lists(file) and not _nests_nanoseconds(source):
+        if source.format == "delta":
+            groups[file.path] = [source]
+        elif source.format == "parquet" and spark_lists(file) and not _nests_nanoseconds(source):
             alike = (source.columns, tuple(file.partition), file.base if file.partition else None)
             groups.setdefault(alike, []).append(source)
         else:
@@ -57,7 +72,7 @@ def read_corpus(spark: SparkSession, corpus: Corpus, where: str | None) -> DataF
     # Spark counts a Parquet batch in rows, and thousands of long documents would fill the heap.
     fitting = [source.batch_rows for source in corpus.sources]
     spark.conf.set(READER_BATCH_ROWS, min(int(spark.conf.get(READER_BATCH_ROWS) or 1), *fitting))
-    frames = [_read_parquet(spark, corpus, sources) for sources in groups.values()]
+    frames = [_read_columnar(spark, corpus, sources) for sources in groups.values()]
     if parsed:
         frames.append(spread(_read_parsed(spark, corpus, parsed), parsed))
     frame = reduce(DataFrame.union, frames)
@@ -90,16 +105,30 @@ def _read_parsed(spark: SparkSession, corpus: Corpus, sources: list[Source]) -> 
     return scan(spark, sources, visit, from_arrow_schema(corpus.schema, prefer_timestamp_ntz=True))
 
 
-def _read_parquet(spark: SparkSession, corpus: Corpus, sources: list[Source]) -> DataFrame:
-    """Files that have the same columns and partition keys."""
-    first = sources[0].file
+def _load_parquet(spark: SparkSession, files: list[InputFile]) -> tuple[DataFrame, Column]:
+    """The rows, and the path of each one's file as `InputFile` spells it."""
+    first = files[0]
     reader = spark.read.option("recursiveFileLookup", not first.partition)
     if first.partition:
         reader = reader.option("basePath", spark_path(first.storage, first.base))
-    frame = reader.parquet(*(literal(spark_path(s.file.storage, s.file.path)) for s in sources))
+    frame = reader.parquet(*(literal(spark_path(file.storage, file.path)) for file in files))
+    address = frame.metadataColumn("_metadata")["file_path"]
+    path = F.url_decode(F.replace(address, F.lit("+"), F.lit("%2B")))
+    return frame, F.regexp_replace(path, "^file:/+", "/")
+
+
+def _read_columnar(spark: SparkSession, corpus: Corpus, sources: list[Source]) -> DataFrame:
+    """A table, or files that have the same columns and partition keys."""
+    first = sources[0].file
+    if sources[0].format == "delta":
+        frame, path = _load_table(spark, first), F.lit(first.path)
+    else:
+        frame, path = _load_parquet(spark, [source.file for source in sources])
     own_names = corpus.own_names(sources[0])
 
     def conform(field: pa.Field) -> Column:
+        if field.name == FILE and corpus.names_files:
+            return path
         name, column = own_names.get(field.name), F.lit(None)
         if name is not None:
             column = named(name)

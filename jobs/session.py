@@ -13,7 +13,7 @@ from contextlib import contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
 from types import TracebackType
-from typing import Self
+from typing import Any, Self
 from urllib.parse import unquote
 
 from py4j.protocol import Py4JError
@@ -23,53 +23,46 @@ from pyspark.java_gateway import launch_gateway
 from pyspark.sql import SparkSession
 
 from noisegram.conf.errors import InputError, RunError
-from noisegram.conf.spark import DEFAULTS, LOCAL, LOOPBACK, REQUIRED, machine_memory, sized_for
-from noisegram.corpus.storage import LocalStorage, Storage
-from noisegram.jobs.hadoop import HadoopStorage
-from noisegram.jobs.jars import with_jars
+from noisegram.conf.files import SCHEME, SettingsFile
+from noisegram.conf.spark import (
+    DEFAULTS,
+    DELTA,
+    DELTA_EXTENSION,
+    LOCAL,
+    LOOPBACK,
+    REQUIRED,
+    machine_memory,
+    sized_for,
+)
+from noisegram.corpus.storage import LocalStorage, Storage, refuse_password
+from noisegram.jobs.faults import user_fault
+from noisegram.jobs.hadoop import HadoopFile, HadoopStorage
+from noisegram.jobs.jars import delta_jar, with_jars
 from noisegram.jobs.java import check_java
 from noisegram.jobs.progress import SparkProgress
 
 CANCEL_SECONDS = 10
+EXTENSIONS = "spark.sql.extensions"
 # A JVM that has died shows as a refused connection.
 _SPARK_FAILURES = (PySparkException, Py4JError, ConnectionError)
-_SCHEME = re.compile(r"[a-zA-Z][a-zA-Z0-9+.-]+:/")
-# What Spark reports when the fault is the user's, and the message for it.
-_USER_FAULTS = {
-    r"noisegram\.conf\.errors\.InputError: (.*)": "{}",
-    r"(Could not parse Master URL|Master must either be|Invalid master URL)": (
-        "Spark doesn't know that --master. Try local[2], yarn or spark://host:7077."
-    ),
-    r"Invalid maximum heap size: -Xmx(.*)": "spark.driver.memory: write a size like 4g, not {}.",
-    r'No FileSystem for scheme ("\w+")': "Spark has no {} file system. For S3, write s3a://.",
-    r"ClassNotFoundException: Class (org\.apache\.hadoop\.fs\S+)": (
-        "Spark lacks the jar with {}. Add it with --conf spark.jars.packages=..., such as "
-        "org.apache.hadoop:hadoop-aws for S3."
-    ),
-    r"ClassNotFoundException: (scala\.\S+)": (
-        "A jar was built for another Scala than Spark's, which lacks {}. Take its _2.13 build."
-    ),
-    r"unresolved dependency: (\S+): not found": (
-        "Spark couldn't fetch {} from Maven Central. Name a mirror with --conf "
-        "spark.jars.repositories=URL, or a copy of the jar with --conf spark.jars=FILE."
-    ),
-    r"\[CAST_INVALID_INPUT\] (The value .*? cannot be cast to \S+)": (
-        "--where: {}. Compare text with numbers as in: try_cast(stars AS double) >= 4."
-    ),
-    r"\[INVALID_CONF_VALUE[.\w]*\] (.*?) SQLSTATE": "--conf: {}",
-    r"\[PARQUET_TYPE_\w+\] (.*?) SQLSTATE": "{} Convert that column to a type that Spark has.",
-}
 
 
 def is_submitted() -> bool:
     return "PYSPARK_GATEWAY_PORT" in os.environ
 
 
-def user_fault(report: str) -> InputError | None:
-    for pattern, message in _USER_FAULTS.items():
-        if found := re.search(pattern, report):
-            return InputError(message.format(found[1]))
-    return None
+def _has_delta(jvm: Any) -> bool:
+    return bool(jvm.org.apache.spark.util.Utils.classIsLoadable(DELTA_EXTENSION))
+
+
+def _with_delta(conf: SparkConf, jvm: Any) -> SparkConf:
+    """Where its jar is there, so that submitters need only name that."""
+    if _has_delta(jvm):
+        given = jvm.org.apache.spark.SparkConf().get(EXTENSIONS, "").split(",")
+        conf.set(EXTENSIONS, ",".join(filter(None, dict.fromkeys([*given, DELTA_EXTENSION]))))
+        for key, value in DELTA.items():
+            conf.set(key, jvm.java.lang.System.getProperty(key) or conf.get(key) or value)
+    return conf
 
 
 def _has_running_tasks(context: SparkContext) -> bool:
@@ -83,9 +76,22 @@ class Launcher:
     def __init__(
         self, settings: dict[str, str], progress: SparkProgress, jars: Sequence[str] = ()
     ) -> None:
-        self._settings, self._progress, self._jars = settings, progress, jars
+        self._settings, self.progress, self._jars = settings, progress, list(jars)
         self._log: Path | None = None
         self._owned: SparkSession | None = None
+
+    def add_jars(self, jars: Sequence[str]) -> None:
+        """They count only if Spark is yet to be launched."""
+        self._jars += jars
+
+    def require_delta(self) -> None:
+        self.add_jars([delta_jar()])
+        if not _has_delta(self.spark._jvm):
+            advice = f"Submit with --packages {delta_jar()}" if is_submitted() else ""
+            raise InputError(
+                "A Delta table needs Delta's jar, and Spark started without it. "
+                f"{advice or 'Add --format delta'}."
+            )
 
     def keep(self) -> None:
         """Leaves the session running after the block, until the process ends."""
@@ -99,7 +105,7 @@ class Launcher:
     ) -> None:
         failure = self._explain(error) if isinstance(error, _SPARK_FAILURES) else None
         if self._owned:
-            self._progress.watch(None)
+            self.progress.watch(None)
             with suppress(Py4JError, OSError):  # The JVM may be gone already.
                 self._owned.stop()
         if self._log and not isinstance(failure, RunError):
@@ -113,6 +119,8 @@ class Launcher:
         try:
             yield
         except BaseException:
+            if "spark" not in vars(self):
+                raise
             context = self.spark.sparkContext
             with suppress(Py4JError, OSError):
                 context.cancelAllJobs()
@@ -150,7 +158,7 @@ class Launcher:
             signal.signal(signal.SIGINT, signal.default_int_handler)
         for key, value in REQUIRED.items():
             spark.conf.set(key, value)
-        self._progress.watch(spark.sparkContext)
+        self.progress.watch(spark.sparkContext)
         return spark
 
     @property
@@ -167,11 +175,11 @@ class Launcher:
         local = LOCAL if (conf.get("spark.master") or "local").startswith("local") else {}
         for key, value in (DEFAULTS | local | self._settings).items():
             conf.setIfMissing(key, value)
-        return SparkContext(conf=conf)
+        return SparkContext(conf=_with_delta(conf, SparkContext._jvm))
 
     def _launch(self) -> SparkContext:
         check_java()
-        self._progress.stage("Starting Spark")
+        self.progress.stage("Starting Spark")
         settings = with_jars(DEFAULTS | self._settings, self._jars)
         if self.is_local:
             settings = sized_for(machine_memory()) | LOCAL | settings
@@ -181,15 +189,28 @@ class Launcher:
         with tempfile.NamedTemporaryFile(prefix="noisegram-", suffix=".log", delete=False) as log:
             self._log = Path(log.name)
             gateway = launch_gateway(conf, {"stdout": log, "stderr": log})  # type: ignore[no-untyped-call]
-        return SparkContext(conf=conf, gateway=gateway)
+        return SparkContext(conf=_with_delta(conf, gateway.jvm), gateway=gateway)
 
-    def locate(self, path: str) -> tuple[Storage, str]:
-        """A path without a scheme is local; under spark-submit it is on the default file system."""
+    def locate(self, path: str, is_resolved: bool = False) -> tuple[Storage, str]:
+        """A path without a scheme is local; under spark-submit it is on the default file system.
+
+        A resolved path has its scheme, unless it is local.
+        """
         if not path:
             raise InputError("A path is empty. Check for a variable that isn't set.")
-        if not path.startswith("file:") and (_SCHEME.match(path) or is_submitted()):
+        refuse_password(path)
+        if not path.startswith("file:") and (
+            SCHEME.match(path) or (is_submitted() and not is_resolved)
+        ):
             hadoop = HadoopStorage(self.spark)
-            if _SCHEME.match(path) or not hadoop.is_local_by_default():
+            if SCHEME.match(path) or not hadoop.is_local_by_default():
                 return hadoop, path
         local = unquote(re.sub("^file:/*", "/", path)) if path.startswith("file:") else path
         return LocalStorage(), os.path.expanduser(local)
+
+    def locate_recipe(self, name: str) -> SettingsFile | None:
+        """None for a name without a scheme, which is local: `--files` puts a recipe there."""
+        if not SCHEME.match(name):
+            return None
+        storage, path = self.locate(name)
+        return HadoopFile(storage, path) if isinstance(storage, HadoopStorage) else Path(path)

@@ -60,7 +60,7 @@ def _counts(console: Console, tally: Tally, model: FittedModel) -> Table:
     return table
 
 
-def _some(names: Sequence[str]) -> str:
+def some(names: Sequence[str]) -> str:
     more = f" and {len(names) - NAMES_SHOWN:,} more" if len(names) > NAMES_SHOWN else ""
     return ", ".join(map(repr, names[:NAMES_SHOWN])) + more
 
@@ -75,18 +75,22 @@ def _notes(tally: Tally, skipped: Sequence[str]) -> Iterator[str]:
             "one row land on both sides. --holdout 0.2 does it for you."
         )
     elif untested := [label for label, found in splits.items() if found == {TRAIN}]:
-        yield f"Classes with no held-out row: {_some(untested)}."
+        yield f"Classes with no held-out row: {some(untested)}."
     if untrained := [label for label, found in splits.items() if TRAIN not in found]:
-        yield f"Classes with no training row: {_some(untrained)}."
+        yield f"Classes with no training row: {some(untrained)}."
     spellings = Counter(map(fold, splits))
     if alike := sorted((label for label in splits if spellings[fold(label)] > 1), key=fold):
-        yield f"Labels that differ only in case or spaces are separate classes: {_some(alike)}."
+        yield f"Labels that differ only in case or spaces are separate classes: {some(alike)}."
     if repeated := tally.totals["repeated_keys"]:
         yield f"Rows that repeat another's key: {repeated:,}. --dedupe keeps one row of each."
     if repeats := tally.totals["repeats"] - tally.totals["unchanged"]:
         yield f"Copies that equal another copy of their row: {repeats:,}."
     if skipped:
-        yield f"Files of no known format were skipped: {_some(skipped)}. --format reads them."
+        yield skipped_note(skipped)
+
+
+def skipped_note(skipped: Sequence[str]) -> str:
+    return f"Files of no known format were skipped: {some(skipped)}. --format reads them."
 
 
 def _example(versions: list[tuple[str, str]]) -> Table:

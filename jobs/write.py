@@ -1,16 +1,18 @@
 """Writes the augmented rows, the rejects and the files that describe them."""
 
 import platform
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from importlib.metadata import version
 from typing import Any
 
+from pyspark import Accumulator
 from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql import functions as F
 
 from noisegram.conf.columns import SOURCE, SPLIT, TRAIN
 from noisegram.conf.errors import InputError, RunError
 from noisegram.corpus import manifest
+from noisegram.corpus.listing import InputFile
 from noisegram.corpus.storage import Storage
 from noisegram.jobs.frames import REJECTED_SPLIT, augment_frame, named, quoted
 from noisegram.jobs.hadoop import literal, spark_path
@@ -22,16 +24,20 @@ from noisegram.udfs.screening import check_faulty_share, no_usable_rows
 from noisegram.udfs.tally import Tally
 
 
-def write_rows(plan: Plan, model: FittedModel, storage: Storage, folder: str) -> Tally:
+def counted_rows(plan: Plan, model: FittedModel) -> tuple[DataFrame, Accumulator[Tally]]:
+    """The augmented and the rejected rows, and their counts once they are written."""
     counts = plan.frame.sparkSession.sparkContext.accumulator(Tally(), TallyParam())
-    rows = augment_frame(plan.frame, plan.roles, Augmenter(model), counts)
+    return augment_frame(plan.frame, plan.roles, Augmenter(model), counts), counts
+
+
+def write_rows(plan: Plan, model: FittedModel, storage: Storage, folder: str) -> Tally:
+    rows, counts = counted_rows(plan, model)
     writer = rows.write.mode("append").partitionBy(SPLIT).option("compression", "zstd")
     writer.parquet(spark_path(storage, folder))
     return counts.value
 
 
-def check_counts(tally: Tally, max_rejected: float) -> None:
-    tally.check()
+def check_has_training_rows(tally: Tally) -> None:
     if not tally.totals["used"]:
         raise no_usable_rows(tally.rejects)
     if TRAIN not in tally.splits:
@@ -39,6 +45,10 @@ def check_counts(tally: Tally, max_rejected: float) -> None:
             f"No row is in the train split, only in: {', '.join(tally.splits)}. Lower --holdout, "
             "or check that the input's `split` column says `train` for the rows to augment."
         )
+
+
+def check_counts(tally: Tally, max_rejected: float) -> None:
+    tally.check()
     advice = "Nothing was written. Check the columns, or set them aside with --max-rejected 1."
     check_faulty_share(tally.rejects, tally.totals["read"], "that were read", advice, max_rejected)
 
@@ -83,8 +93,18 @@ def _nested(counts: Mapping[tuple[str, str], int]) -> dict[str, dict[str, int]]:
     return nested
 
 
+def versions(spark: SparkSession) -> dict[str, Any]:
+    return {
+        "algorithms": ALGORITHM_VERSION,
+        **{name: version(name) for name in ("PyStemmer", "simplemma")},
+        "spark": spark.version,
+        "python": platform.python_version(),
+    }
+
+
 def describe(
     plan: Plan,
+    files: Sequence[InputFile],
     model: FittedModel,
     tally: Tally,
     selection: dict[str, Any],
@@ -99,13 +119,8 @@ def describe(
         "seed": model.seed,
         "columns": plan.roles,
         **selection,
-        "versions": {
-            "algorithms": ALGORITHM_VERSION,
-            **{name: version(name) for name in ("PyStemmer", "simplemma")},
-            "spark": plan.frame.sparkSession.version,
-            "python": platform.python_version(),
-        },
-        "inputs": [{"path": file.path, "bytes": file.size} for file in plan.listing.files],
+        "versions": versions(plan.frame.sparkSession),
+        "inputs": [{"path": file.path, "bytes": file.size} for file in files],
         "rows": {
             "read": tally.totals["read"],
             "used": tally.totals["used"],

@@ -7,6 +7,8 @@ from hypothesis import HealthCheck, settings
 os.environ["SPARK_LOCAL_IP"] = "127.0.0.1"
 # Kernels then raise IndexError where they would have read or written out of bounds.
 os.environ.setdefault("NUMBA_BOUNDSCHECK", "1")
+# On tiny tables, the JVM's optimising compiler costs more than it gains.
+os.environ.setdefault("SPARK_SUBMIT_OPTS", "-XX:TieredStopAtLevel=1")
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, suppress_health_check=list(HealthCheck)
@@ -15,11 +17,12 @@ settings.load_profile("seeded")
 
 
 @pytest.fixture(scope="session")
-def spark(tmp_path_factory):
+def spark(request, tmp_path_factory):
     """Also mounts a folder at viewfs://lake/, a real Hadoop file system that isn't `file:`."""
     from pyspark.sql import SparkSession
 
-    from noisegram.conf.spark import DEFAULTS, LOCAL
+    from noisegram.conf.spark import DEFAULTS, DELTA, DELTA_EXTENSION, LOCAL
+    from noisegram.jobs.jars import PACKAGES, delta_jar
 
     os.environ["PYSPARK_PYTHON"] = sys.executable
     own = {
@@ -27,10 +30,13 @@ def spark(tmp_path_factory):
         "spark.log.level": "OFF",
         "spark.driver.memory": "2g",
         "spark.sql.shuffle.partitions": "2",
+        "spark.sql.sources.parallelPartitionDiscovery.parallelism": "2",
         "spark.sql.session.timeZone": "America/New_York",
         "spark.sql.warehouse.dir": str(tmp_path_factory.mktemp("warehouse")),
         "spark.hadoop.fs.viewfs.mounttable.lake.link./tmp": tmp_path_factory.getbasetemp().as_uri(),
     }
+    if any(test.get_closest_marker("delta") for test in request.session.items):
+        own |= DELTA | {PACKAGES: delta_jar(), "spark.sql.extensions": DELTA_EXTENSION}
     session = SparkSession.builder.config(map=DEFAULTS | LOCAL | own).getOrCreate()
     yield session
     session.stop()

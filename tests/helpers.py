@@ -1,12 +1,16 @@
 import json
 import os
 import random
+import socket
 import subprocess
 import sys
+import time
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
 import openpyxl
+import psutil
 import pyarrow as pa
 import pyarrow.parquet as pq
 from hypothesis import strategies as st
@@ -170,3 +174,46 @@ def topical_rows(count, classes, seed=0):
         words = draw.choices(TOPICS[label].split(), k=2) + draw.choices(FILLERS.split(), k=5)
         rows.append({"text": " ".join(draw.sample(words, len(words))), "label": label})
     return rows
+
+
+def table_rows(folder, version=None):
+    """A Delta table's rows, as the deltalake package reads them."""
+    from deltalake import DeltaTable
+
+    return canonical(pa.table(DeltaTable(str(folder), version).scan()))
+
+
+def without(column, rows):
+    return canonical([{key: row[key] for key in row if key != column} for row in rows])
+
+
+def free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
+
+
+@contextmanager
+def started(*command, log, **options):
+    """A process that ends with the block, as do all of its own."""
+    with open(log, "w") as output:
+        process = psutil.Popen(list(map(str, command)), stdout=output, stderr=output, **options)
+    try:
+        yield process
+    finally:
+        with suppress(psutil.NoSuchProcess):
+            kill([process, *process.children(recursive=True)])
+        process.wait()
+
+
+def kill(processes):
+    for process in processes:
+        with suppress(psutil.NoSuchProcess):
+            process.kill()
+
+
+def wait_until(condition, seconds=240):
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline, "It never happened."
+        time.sleep(0.002)

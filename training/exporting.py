@@ -9,19 +9,21 @@ from noisegram.conf.errors import InputError, suggest
 from noisegram.conf.progress import Progress
 from noisegram.corpus.export import fasttext_lines, json_lines, write_shuffled
 from noisegram.corpus.manifest import EXPORT, write_manifest
-from noisegram.corpus.output import Output
 from noisegram.corpus.publish import Destination
 from noisegram.corpus.storage import LocalStorage, local_path
+from noisegram.corpus.table_output import open_output
 from noisegram.training.examples import Examples, generator
 
 ENDINGS = {"fasttext": "txt", "jsonl": "jsonl"}
 
 
-def export_splits(source: str, to: str, target: str, seed: int, overwrite: bool) -> dict[str, int]:
+def export_splits(
+    source: str, to: str, target: str, seed: int, overwrite: bool, version: int | None
+) -> dict[str, int]:
     """Returns each file's path and its number of lines."""
     if (to := to.lower()) not in ENDINGS:
         raise InputError(f"Unknown --to {to!r}. {suggest(to, ENDINGS)}")
-    output, storage, written = Output(source), LocalStorage(), {}
+    output, storage, written = open_output(source, version), LocalStorage(), {}
     destination = Destination(storage, local_path(target), overwrite, EXPORT)
     destination.check([storage.resolve(output.path)])
     with Progress() as progress, destination.staging() as folder:

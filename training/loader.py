@@ -10,9 +10,9 @@ from pydantic import Field, model_validator
 from noisegram.conf.columns import TRAIN
 from noisegram.conf.models import MAX_WORDS, VOCABULARY
 from noisegram.conf.schema import Settings
-from noisegram.corpus.output import Output
+from noisegram.corpus.table_output import open_output
 from noisegram.training.encoding import Encoder, survey
-from noisegram.training.examples import Examples
+from noisegram.training.examples import ClassCounts, Examples
 from noisegram.training.feeding import encoded_batches, read_ahead
 
 
@@ -21,6 +21,7 @@ class Sizes(Settings):
     max_words: int | None = Field(ge=1, le=MAX_WORDS)
     vocabulary_size: int = Field(ge=1)
     seed: int
+    version: int | None = Field(ge=0)
 
 
 class Share(Settings):
@@ -49,15 +50,17 @@ class Loader:
         max_words: int | None = None,
         vocabulary_size: int = VOCABULARY,
         seed: int = 0,
+        version: int | None = None,
     ) -> None:
-        given = zip(Sizes.model_fields, (batch_size, max_words, vocabulary_size, seed), strict=True)
+        values = (batch_size, max_words, vocabulary_size, seed, version)
+        given = zip(Sizes.model_fields, values, strict=True)
         self._sizes = Sizes.check(dict(given), "Bad argument")
-        self._output = Output(path)
+        self._output = open_output(path, self._sizes.version)
         self._splits = {split: Examples.of(self._output, split) for split in self._output.splits}
 
     @cached_property
     def _encoder(self) -> Encoder:
-        found = survey(self._splits[TRAIN].batches(), self._sizes.vocabulary_size)
+        found = survey(self._examples(TRAIN).batches(), self._sizes.vocabulary_size)
         max_words = self._sizes.max_words or found.usual_length
         return Encoder(found.vocabulary, max_words, self.classes, self.multi_label)
 
@@ -70,15 +73,17 @@ class Loader:
     def max_words(self) -> int:
         return self._encoder.max_words
 
+    @cached_property
+    def _counts(self) -> list[ClassCounts]:
+        return [examples.count_classes() for examples in self._splits.values()]
+
     @property
     def classes(self) -> list[str]:
-        return sorted(self._output.manifest["classes"])
+        return sorted({name for counts in self._counts for name in counts.by_class})
 
     @property
     def multi_label(self) -> bool:
-        by_class = self._output.manifest["classes"].values()
-        labels = sum(sum(split.values()) for splits in by_class for split in splits.values())
-        return bool(labels > self._output.manifest["rows"]["written"])
+        return any(counts.is_multi_label for counts in self._counts)
 
     def steps(self, split: str = TRAIN, workers: int = 1) -> int:
         """The number of batches that every worker has. Some may have one more."""

@@ -14,6 +14,7 @@ from noisegram.corpus.manifest import CLASSIFIER, MANIFEST, to_json
 from noisegram.corpus.output import Output
 from noisegram.corpus.publish import Destination
 from noisegram.corpus.storage import LocalStorage, local_path
+from noisegram.corpus.table_output import open_output
 from noisegram.training.metrics import Predictor
 from noisegram.training.results import describe_epoch, print_results, write_results
 from noisegram.training.saved import Card
@@ -23,9 +24,14 @@ MAY_CHANGE_ON_RESUME = ("epochs", "patience")
 
 
 def run_training(
-    source: str, target: str, given: Mapping[str, Any], resume: bool, overwrite: bool
+    source: str,
+    target: str,
+    given: Mapping[str, Any],
+    resume: bool,
+    overwrite: bool,
+    version: int | None,
 ) -> None:
-    output, storage = Output(source), LocalStorage()
+    output, storage = open_output(source, version), LocalStorage()
     destination = Destination(storage, local_path(target), overwrite or resume, CLASSIFIER)
     # Beside the model, so that an earlier model stays whole until the new one is.
     checkpoint = Destination(storage, f"{destination.path}.checkpoint", True, CLASSIFIER)

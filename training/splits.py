@@ -61,8 +61,9 @@ def choose_splits(output: Output, stops_early: bool) -> Splits:
             f"{SOURCE}. Any keywords were fitted on them too: augment --holdout is stricter."
         )
     if stops_early:
-        share = min(STOP_SHARE, MOST_STOP_ROWS / output.manifest["rows"]["used"])
-        splits.stop = splits.set_aside(share, FEWEST_STOP_ROWS) if has_originals else None
+        if has_originals:
+            share = min(STOP_SHARE, MOST_STOP_ROWS / (train.originals().count_classes().rows or 1))
+            splits.stop = splits.set_aside(share, FEWEST_STOP_ROWS)
         if not splits.stop:
             reason = "too few rows" if has_originals else "no original training rows"
             splits.notes.append(f"Early stopping is off: there are {reason} to stop by.")

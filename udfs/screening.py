@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from noisegram.conf.columns import SPLIT, TRAIN, VALIDATION, flag_for
+from noisegram.conf.columns import SPLIT, TRAIN, UNPARSED, VALIDATION, flag_for
 from noisegram.conf.errors import InputError
 from noisegram.conf.limits import MAX_TEXT_BYTES, MIB
 from noisegram.udfs.buffers import TEXT, as_array, to_buffers
@@ -77,6 +77,12 @@ class Rows:
 
     def training(self) -> "Rows":
         return self.take(np.flatnonzero(self.is_training))
+
+
+def fields_of(table: pa.Table, roles: Mapping[str, str]) -> pa.Table:
+    """What `screen` is given of a corpus's rows."""
+    reasons = pc.if_else(table[UNPARSED].is_valid(), MALFORMED, None)
+    return pa.table({role: table[name] for role, name in roles.items()} | {REASON: reasons})
 
 
 def screen(fields: pa.RecordBatch | pa.Table, threshold: float, holdout: float) -> Rows:

@@ -3,6 +3,7 @@ import datetime
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
+from deltalake import write_deltalake
 from helpers import read_rows, write_jsonl
 
 from noisegram import InputError
@@ -52,13 +53,22 @@ def test_a_file_without_the_others_label_is_named(tmp_path):
         read_rows(tmp_path)
 
 
-@pytest.mark.parametrize("marker", ["_delta_log/0.json", ".hoodie/x", "metadata/v1.metadata.json"])
-@pytest.mark.parametrize("pattern", ["", "*.parquet"])
+@pytest.mark.parametrize("marker", [".hoodie/x", "metadata/v1.metadata.json"])
+@pytest.mark.parametrize("pattern", ["", "data", "data/*.parquet", "data/part-0.parquet"])
 def test_a_table_is_never_read_as_plain_parquet(tmp_path, marker, pattern):
-    pq.write_table(pa.table({"text": ["deleted"]}), tmp_path / "part-0.parquet")
+    (tmp_path / "data").mkdir()
+    pq.write_table(pa.table({"text": ["deleted"]}), tmp_path / "data/part-0.parquet")
     write_jsonl(tmp_path / marker, [{}])
     with pytest.raises(InputError, match="include deleted rows"):
         read_rows(tmp_path / pattern)
+
+
+def test_a_delta_table_gives_its_current_rows(tmp_path):
+    for text in ("deleted", "kept"):
+        write_deltalake(tmp_path / "table", pa.table({"text": [text]}), mode="overwrite")
+    assert read_rows(tmp_path) == read_rows(tmp_path / "table") == [{"text": "kept"}]
+    with pytest.raises(InputError, match="include deleted rows"):
+        read_rows(tmp_path / "table/*.parquet")
 
 
 def test_a_cut_parquet_file_is_refused(tmp_path):

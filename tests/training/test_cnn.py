@@ -8,7 +8,7 @@ from helpers import run_program
 import noisegram
 from noisegram.conf.models import CnnOptions
 from noisegram.conf.progress import Progress
-from noisegram.corpus.output import Output
+from noisegram.corpus.table_output import open_output
 from noisegram.training.cnn_trainer import CnnTrainer
 from noisegram.training.devices import keras
 from noisegram.training.embeddings import embedding_matrix
@@ -56,7 +56,7 @@ def test_the_penalty_is_lambda_over_2m_times_the_squared_weights():
 
 def test_words_that_the_file_lacks_get_skip_gram_vectors(two_classes, tmp_path):
     (tmp_path / "v.txt").write_text("apple 1.0 2.0 3.0\n")
-    rows = choose_splits(Output(two_classes), False).train
+    rows = choose_splits(open_output(two_classes), False).train
     found = survey(rows.batches(), 30)
     options = CnnOptions(model="cnn", vectors=str(tmp_path / "v.txt"))
     matrix = embedding_matrix(rows, found, options, Progress(quiet=True))
@@ -107,7 +107,7 @@ def test_an_interrupted_run_resumes_to_the_same_weights(two_classes, cli, tmp_pa
 
 
 def test_early_stopping_keeps_the_best_epoch_and_spares_the_reported_rows(two_classes):
-    splits = choose_splits(Output(two_classes), stops_early=True)
+    splits = choose_splits(open_output(two_classes), stops_early=True)
     train, stop, reported = (
         {text for batch in rows.batches() for text in batch.text.to_pylist()}
         for rows in (splits.train, splits.stop, splits.reported["validation"])
@@ -130,10 +130,10 @@ import tensorflow as tf
 tf.config.set_logical_device_configuration(cpu, [tf.config.LogicalDeviceConfiguration()] * 2)
 from noisegram.conf.models import CnnOptions
 from noisegram.conf.progress import Progress
-from noisegram.corpus.output import Output
+from noisegram.corpus.table_output import open_output
 from noisegram.training.cnn_trainer import CnnTrainer
 from noisegram.training.splits import choose_splits
-splits = choose_splits(Output("{two_classes}"), True)
+splits = choose_splits(open_output("{two_classes}"), True)
 options = CnnOptions(model="cnn-small", dim=8, lr=0.02, epochs=3, batch_size=63)
 trainer = CnnTrainer(
     splits.train, splits.counts, splits.stop, options, Progress(), cards=["CPU:0", "CPU:1"]

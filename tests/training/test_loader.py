@@ -9,7 +9,7 @@ from helpers import output_rows
 
 from noisegram import InputError, Loader
 from noisegram.corpus import shuffling
-from noisegram.corpus.output import Output, RowGroup
+from noisegram.corpus.table_output import RowGroup, open_output
 from noisegram.training.examples import Examples
 
 
@@ -88,7 +88,7 @@ def test_copies_part_and_files_mix_in_bounded_memory(tmp_path, monkeypatch):
 
 def test_rows_are_set_aside_with_their_copies(two_classes):
     rows = [row for row in output_rows(two_classes) if row["split"] == "train"]
-    rest, aside = Examples.of(Output(two_classes), "train").set_aside(0.25)
+    rest, aside = Examples.of(open_output(two_classes), "train").set_aside(0.25)
     kept, held = ({t for b in part.batches() for t in b.text.to_pylist()} for part in (rest, aside))
     sources = {row["aug_source"] for row in rows if row["text"] in held}
     assert 0.15 < len(sources) / len({row["aug_source"] for row in rows}) < 0.35

@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from noisegram.conf.columns import SPLIT, TRAIN, UNPARSED, VALIDATION
+from noisegram.conf.columns import SPLIT, TRAIN, VALIDATION
 from noisegram.conf.errors import InputError
 from noisegram.conf.limits import MAX_EVALUATED_BYTES, MIB, check_class_count
 from noisegram.conf.reading import Reading
@@ -18,11 +18,10 @@ from noisegram.training.examples import ClassCounts
 from noisegram.udfs.buffers import TEXT, as_array
 from noisegram.udfs.hashing import hash_texts, streams
 from noisegram.udfs.screening import (
-    MALFORMED,
-    REASON,
     check_faulty_share,
     check_types,
     describe_rejects,
+    fields_of,
     no_usable_rows,
     screen,
 )
@@ -42,11 +41,10 @@ def read_labelled(paths: Sequence[str], reading: Reading, notes: list[str]) -> p
         raise InputError(f"{paths[0]} has no label column. Name one with --label or --rating.")
     tables, rejects, size = [], Counter[str](), 0
     for table in corpus.tables():
-        given = {role: table[name] for role, name in corpus.roles.items()}
-        reasons = pc.if_else(table[UNPARSED].is_valid(), MALFORMED, None)
-        rows = screen(pa.table(given | {REASON: reasons}), reading.columns.threshold, 0)
+        given = fields_of(table, corpus.roles)
+        rows = screen(given, reading.columns.threshold, 0)
         own = {"text": rows.text, "label": rows.labels, SPLIT: rows.split}
-        own |= {role: given[role] for role in ("id", "language") if role in given}
+        own |= {role: given[role] for role in ("id", "language") if role in corpus.roles}
         tables.append(pa.table(own).filter(rows.reason.is_null()))
         rejects.update(rows.rejects())
         if (size := size + rows.text.nbytes) > MAX_EVALUATED_BYTES:
