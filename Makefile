@@ -9,7 +9,7 @@ PACKED_PIP := $(BIN)/pip --python build/environment/bin/python install -q
 
 export SPARK_LOCAL_IP ?= 127.0.0.1
 
-.PHONY: setup demo dist test test-all test-ends faults lint bench scale evidence reproduce lock
+.PHONY: setup demo dist test test-all test-ends test-oldest test-newest faults lint bench scale evidence reproduce lock
 
 # A strict editable install links each file, so it is redone when the list of files changes.
 setup: .venv/.installed
@@ -50,6 +50,20 @@ test: setup
 # The slow tests fetch jars from Maven Central, and start other Sparks and Keras back ends.
 test-all: test build/spark35 dist
 	$(BIN)/pytest -q -rs -m slow
+
+# The core tests at each end of the supported range.
+END_oldest := pyspark==4.0.1 'pandas==2.2.*' 'pyarrow==18.*'
+END_newest := pyspark 'pandas>=3' pyarrow
+CORE := tests/api/test_noise.py tests/api/test_tables.py tests/promises \
+	$(addprefix tests/jobs/test_,augment.py fit.py read.py refresh.py)
+
+test-ends: test-oldest test-newest
+
+test-oldest test-newest: test-%: setup
+	$(PYTHON) -m venv --clear build/$*
+	build/$*/bin/pip install -q '.[delta,fasttext,dev]' $(END_$*)
+	build/$*/bin/pip list 2>/dev/null | grep -E '^(pyspark|pandas|pyarrow|numba) '
+	build/$*/bin/pytest -q $(CORE)
 
 faults: setup
 	KILL_MOMENTS=20 $(BIN)/pytest -q tests/jobs/test_kills.py

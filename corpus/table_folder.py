@@ -7,7 +7,6 @@ So they count once that commit exists, and not before.
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from typing import Any
 
 from noisegram.conf.errors import InputError, RunError
 from noisegram.corpus import delta_log
@@ -119,10 +118,11 @@ class TableFolder:
                 )
         return ledger, max(commits)
 
-    def stage(self, ledger: Ledger, model: bytes | None, keywords: Any) -> None:
-        if model:
-            self.storage.write(self.model_path(ledger), model)
-            self.storage.write(f"{self.runs}/{ledger.run}.keywords.json", to_json(keywords))
+    def stage_model(self, ledger: Ledger, model: bytes, keywords: bytes) -> None:
+        self.storage.write(self.model_path(ledger), model)
+        self.storage.write(f"{self.runs}/{ledger.model}.keywords.json", keywords)
+
+    def stage(self, ledger: Ledger) -> None:
         self.storage.write(f"{self.runs}/{ledger.run}.json", to_json(ledger.model_dump()))
 
     def _files_of_runs(self) -> list[tuple[str, Entry]]:

@@ -1,5 +1,6 @@
 """Fits the model: one pass counts the terms of every class, and one samples the pools."""
 
+import sys
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
@@ -150,9 +151,13 @@ def _shortlist(
             yield pa.RecordBatch.from_pylist([row], SHORTLISTS)
 
     lists = totals.repartition("label").mapInArrow(run, from_arrow_schema(SHORTLISTS))
-    rows = lists.limit(MAX_CLASSES + 1).collect()
-    check_class_count(len(rows))
-    return {
-        label: ClassTerms(size, vocabulary, length, list(zip(terms, weights, strict=True)))
-        for label, size, vocabulary, length, terms, weights in rows
-    }
+    found = lists.limit(MAX_CLASSES + 1).toArrow()
+    check_class_count(len(found))
+    classes = {}
+    for batch in found.to_batches(100):
+        for row in batch.to_pylist():
+            # Classes share most of their terms.
+            best = [*zip(map(sys.intern, row.pop("terms")), row.pop("weights"), strict=True)]
+            label = row.pop("label")
+            classes[label] = ClassTerms(**row, best=best)
+    return classes

@@ -10,6 +10,7 @@ from py4j.protocol import Py4JError
 from pyspark.sql import SparkSession
 
 from noisegram.conf.errors import InputError, RunError
+from noisegram.conf.limits import MIB
 from noisegram.corpus.storage import Entry, LocalStorage, Storage
 
 # These move a folder in one step. Any other scheme is treated as an object store.
@@ -73,7 +74,8 @@ class HadoopStorage:
     def write(self, path: str, content: bytes) -> None:
         system, located = self._locate(path)
         stream = system.create(located)
-        stream.write(content)
+        for start in range(0, len(content), MIB):  # py4j holds several copies of what it sends.
+            stream.write(content[start : start + MIB])
         stream.close()
 
     def make_folder(self, path: str) -> None:

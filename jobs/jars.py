@@ -17,6 +17,11 @@ PACKAGES = "spark.jars.packages"
 DELTA_VERSIONS = {"4.0": "4.4.1", "4.1": "4.4.1", "4.2": "4.4.1", "4.3": "4.5.0"}
 
 
+def is_submitted() -> bool:
+    """Then the JVM is running, with the jars that the submitter chose."""
+    return "PYSPARK_GATEWAY_PORT" in os.environ
+
+
 def _home() -> Path:
     return Path(_find_spark_home())  # type: ignore[no-untyped-call]
 
@@ -29,7 +34,7 @@ def delta_jar() -> str:
 
 def jars_for_paths(paths: Sequence[str]) -> list[str]:
     """S3's client has to be of the version of Spark's own Hadoop."""
-    if not any(path.startswith("s3a:") for path in paths):
+    if is_submitted() or not any(path.startswith("s3a:") for path in paths):
         return []
     versions = (jar.stem.rpartition("-")[2] for jar in _home().glob("jars/hadoop-client-api-*.jar"))
     return [f"org.apache.hadoop:hadoop-aws:{number}" for number in versions]

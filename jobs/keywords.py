@@ -18,13 +18,12 @@ def keywords(
     as_json: Annotated[bool, Option("--json", help="Print all, with weights, as JSON.")] = False,
 ) -> None:
     """Print each class's keywords, best first."""
-    from noisegram.corpus.manifest import to_json
     from noisegram.jobs.runs import run_keywords
     from noisegram.jobs.summary import print_keywords
 
     model = run_keywords(inputs, (input_flags, recipe_flags, job_flags))
     if as_json:
-        sys.stdout.buffer.write(to_json(model.keywords))
+        sys.stdout.buffer.write(model.keywords_json())
     else:
         print_keywords(model, show)
 

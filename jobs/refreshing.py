@@ -127,7 +127,9 @@ class _Run:
             rows, self.counts = write.counted_rows(plan, model)
             rows = rows.where(F.col(SPLIT) != REJECTED_SPLIT)
         ledger = self._ledger(classes, needs_mapping(rows.schema))
-        self.folder.stage(ledger, None if self.kept else model.to_json(), model.keywords)
+        if not self.kept:
+            self.folder.stage_model(ledger, model.to_json(), model.keywords_json())
+        self.folder.stage(ledger)
         if self.earlier and ledger.maps_columns and not self.earlier.maps_columns:
             table.map_columns()
         return rows

@@ -37,7 +37,7 @@ from noisegram.conf.spark import (
 from noisegram.corpus.storage import LocalStorage, Storage, refuse_password
 from noisegram.jobs.faults import user_fault
 from noisegram.jobs.hadoop import HadoopFile, HadoopStorage
-from noisegram.jobs.jars import delta_jar, with_jars
+from noisegram.jobs.jars import delta_jar, is_submitted, with_jars
 from noisegram.jobs.java import check_java
 from noisegram.jobs.progress import SparkProgress
 
@@ -45,10 +45,6 @@ CANCEL_SECONDS = 10
 EXTENSIONS = "spark.sql.extensions"
 # A JVM that has died shows as a refused connection.
 _SPARK_FAILURES = (PySparkException, Py4JError, ConnectionError)
-
-
-def is_submitted() -> bool:
-    return "PYSPARK_GATEWAY_PORT" in os.environ
 
 
 def _has_delta(jvm: Any) -> bool:

@@ -112,7 +112,7 @@ def describe(
     folder: str,
 ) -> None:
     """Writes the keywords, the model and, last, the manifest."""
-    storage.write(f"{folder}/{manifest.KEYWORDS}", manifest.to_json(model.keywords))
+    storage.write(f"{folder}/{manifest.KEYWORDS}", model.keywords_json())
     storage.write(f"{folder}/{manifest.MODEL}", model.to_json())
     content = {
         "recipe": model.recipe.model_dump(),

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import Any, Self
 
 import pyarrow as pa
+from pydantic_core import to_json
 
 from noisegram.conf.columns import Columns
 from noisegram.conf.errors import InputError
@@ -113,7 +114,11 @@ class FittedModel(Settings):
         return self.with_classes(shortlist(totals.to_batches(), settings.top, tokens))
 
     def to_json(self) -> bytes:
-        return self.model_dump_json(indent=1).encode() + b"\n"
+        return to_json(self, indent=1) + b"\n"
+
+    def keywords_json(self) -> bytes:
+        """Python's own encoder would take gigabytes for thousands of classes."""
+        return to_json(self.keywords, indent=1) + b"\n"
 
     @classmethod
     def from_json(cls, content: bytes, source: str) -> Self:

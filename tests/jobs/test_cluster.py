@@ -69,9 +69,10 @@ def submit(cluster, tmp_path):
     def run(options, job, *arguments, python="./environment/bin/python"):
         settings = {
             "spark.pyspark.python": python,
-            "spark.pyspark.driver.python": sys.executable,
+            "spark.pyspark.driver.python": f"{ROOT}/build/environment/bin/python",
             "spark.driver.host": "127.0.0.1",
             "spark.ui.enabled": "false",
+            "spark.executor.extraJavaOptions": os.environ["SPARK_SUBMIT_OPTS"],
             "spark.executor.memory": "1g",
             "spark.executor.cores": "1",
             "spark.sql.shuffle.partitions": "2",
