@@ -52,7 +52,7 @@ test-all: test build/spark35 dist
 	$(BIN)/pytest -q -rs -m slow
 
 # The core tests at each end of the supported range.
-END_oldest := pyspark==4.0.1 'pandas==2.2.*' 'pyarrow==18.*'
+END_oldest := pyspark==4.0.1 'pandas==2.2.*' 'pyarrow==21.*'
 END_newest := pyspark 'pandas>=3' pyarrow
 CORE := tests/api/test_noise.py tests/api/test_tables.py tests/promises \
 	$(addprefix tests/jobs/test_,augment.py fit.py read.py refresh.py)

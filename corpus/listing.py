@@ -128,7 +128,9 @@ def _describe(entry: Entry, storage: Storage, root: str) -> InputFile:
     partition = {unquote(k): None if v == HIVE_NULL else unquote(v) for k, _, v in pairs}
     base = "/".join([root, *below[:plain]])
     if not entry.is_folder:
-        return InputFile(entry.path, entry.size, storage, base, partition, entry.stamp)
+        # Naming a folder above gives the same file other columns.
+        stamp = " ".join([entry.stamp, *partition])
+        return InputFile(entry.path, entry.size, storage, base, partition, stamp)
     if not (commits := delta_log.commits(storage, entry.path)):
         raise InputError(f"{entry.path} is a Delta table without a commit. Is it copied whole?")
     latest = max(commits)

@@ -15,12 +15,17 @@ UNFINISHED = "_noisegram_unfinished"
 HARMLESS = re.compile(r"\..*\.crc|\.DS_Store")
 
 
+def overlapping(output: str, inputs: Sequence[str]) -> list[str]:
+    return [
+        path
+        for path in inputs
+        if f"{path}/".startswith(f"{output}/") or output.startswith(f"{path.rstrip('/')}/")
+    ]
+
+
 def refuse_overlap(output: str, shown: str, inputs: Sequence[str]) -> None:
-    for path in inputs:
-        if f"{path}/".startswith(f"{output}/") or output.startswith(f"{path.rstrip('/')}/"):
-            raise InputError(
-                f"The output {shown} overlaps the input {path}. Choose an -o outside it."
-            )
+    for path in overlapping(output, inputs):
+        raise InputError(f"The output {shown} overlaps the input {path}. Choose an -o outside it.")
 
 
 class Destination:

@@ -141,7 +141,7 @@ def read_bytes(storage: Storage, path: str) -> bytes:
 def missing_folders(storage: Storage, path: str) -> list[str]:
     """Those that making `path` would make, from the top down."""
     missing = []
-    while "/" in path and not storage.stat(path):
+    while "/" in path.rpartition("://")[2] and not storage.stat(path):
         missing.append(path)
         path = path.rpartition("/")[0]
     return missing[::-1]

@@ -1,5 +1,6 @@
 """`refresh`: finds what changed in the input, and commits that to the table."""
 
+from contextlib import nullcontext
 from dataclasses import replace
 
 from pyspark import Accumulator
@@ -51,15 +52,13 @@ def run_refresh(request: Request) -> Summary:
         launcher.add_jars([delta_jar()])
         folder = TableFolder(*launcher.locate(request.output))
         folder.check_usable()
-        if request.dry_run:
-            summary = Survey(request, folder, launcher).summary
-        else:
-            with folder.locked():
-                summary = _refresh(Survey(request, folder, launcher))
-        if request.summary_file:
-            storage, path = launcher.locate(request.summary_file)
-            storage.make_folder(storage.resolve(path).rpartition("/")[0] or "/")
-            storage.write(path, summary.to_json())
+        with nullcontext() if request.dry_run else folder.locked():
+            survey = Survey(request, folder, launcher)
+            if place := survey.summary_place:  # Now, so that a bad path is no fault after a commit.
+                place[0].make_folder(place[1].rpartition("/")[0] + "/")
+            summary = survey.summary if request.dry_run else _refresh(survey)
+        if place:
+            place[0].write(place[1], summary.to_json())
     return summary
 
 

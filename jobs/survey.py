@@ -11,7 +11,8 @@ from noisegram.corpus.kinds import only_adds_fields, plain
 from noisegram.corpus.ledger import (
     Changes,
 )
-from noisegram.corpus.publish import refuse_overlap
+from noisegram.corpus.publish import overlapping, refuse_overlap
+from noisegram.corpus.storage import Storage
 from noisegram.corpus.table_folder import TableFolder
 from noisegram.jobs.frozen import freeze
 from noisegram.jobs.jars import jars_for, jars_for_paths
@@ -54,11 +55,19 @@ class Survey:
         self.listing = find_inputs(request.inputs, self.reading, launcher)
         read = paths_read(self.listing, recipe_name, launcher)
         refuse_overlap(folder.path, folder.shown, read)
-        if request.summary_file:
-            storage, path = launcher.locate(request.summary_file)
-            refuse_overlap(storage.resolve(path), path, [*read, folder.path])
+        self.summary_place = self._place_summary([*read, folder.path])
         self.changes = Changes.since(self.ledger, self.listing.files)
         self.action, self.corpus = self._choose()
+
+    def _place_summary(self, others: list[str]) -> tuple[Storage, str] | None:
+        if not (name := self.request.summary_file):
+            return None
+        storage, path = self.launcher.locate(name)
+        if overlapping(path := storage.resolve(path), others) or (
+            (entry := storage.stat(path)) and entry.is_folder
+        ):
+            raise InputError(f"--summary {name} must be a file outside the inputs and the table.")
+        return storage, path
 
     def _choose(self) -> tuple[str, Corpus | None]:
         if not self.ledger or self.request.refit:

@@ -132,7 +132,7 @@ def test_no_text_of_a_deleted_file_outlives_a_vacuum(lake, refresh, spark, tmp_p
     for name, content in snapshot("table").items():
         is_parquet = name.endswith(".parquet")
         assert "aaaqxz" not in str(
-            pq.read_table(f"table/{name}").to_pylist() if is_parquet else content
+            pq.ParquetFile(f"table/{name}").read().to_pylist() if is_parquet else content
         )
     assert refresh()["action"] == "nothing"
 
@@ -169,7 +169,7 @@ def test_bad_input_leaves_the_table_as_it_is(lake, refresh, cli, spark, tmp_path
     save(lake / "blank.jsonl", [{"text": "", "label": "fruit"}])
     refresh()
     assert "not among the inputs" in refused(cli, "lake/one.jsonl")
-    assert "overlaps" in refused(cli, "lake", "--summary", "lake/last.json")
+    assert "outside the inputs" in refused(cli, "lake", "--summary", "lake/last.json")
     assert "`noisegram refresh`" in cli("augment", "lake", "-o", "table", "--overwrite").err
     with LocalStorage().lock("table/_noisegram"):
         assert "Another run" in refused(cli, "lake", status=1)
@@ -213,6 +213,16 @@ def test_columns_may_be_added_and_widened_and_readers_follow(lake, refresh, cli)
     assert refresh()["action"] == "reread"
     assert {row["unit price"] for row in table_rows("table")} == {None, 1, 1.5}
     assert noisegram.load("table").keywords == model
+
+
+def test_odd_names_of_a_table_and_a_split_reach_the_loader(refresh, tmp_path):
+    rows = [{"text": "a pear", "label": "fruit", "split": name} for name in ("train", "é 5%/b")]
+    save(tmp_path / "lake/a.jsonl", rows)
+    paths = ("lake", "-o", "my `table` [é]#1")
+    refresh(paths=paths)
+    (tmp_path / "lake/a.jsonl").rename(tmp_path / "lake/b.jsonl")
+    refresh(paths=paths)
+    assert list(noisegram.Loader(paths[2]).texts("é 5%/b")) == [(["a pear"], [["fruit"]])]
 
 
 def test_of_two_runs_without_a_lock_one_commits(lake, refresh, cli, remote, monkeypatch):
