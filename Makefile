@@ -94,6 +94,7 @@ reproduce: setup
 bench: setup build/peers
 	PYTHONPATH=build/peers $(BIN)/python benchmarks/noise_speed.py $(DATA)
 	PYTHONPATH=build/peers $(BIN)/python benchmarks/realism.py $(DATA)
+	$(BIN)/python benchmarks/step_speed.py $(DATA)
 	$(BIN)/python benchmarks/job_speed.py $(DATA)
 	$(BIN)/python benchmarks/loader_speed.py $(DATA)
 

@@ -15,8 +15,6 @@ from noisegram.udfs.buffers import TEXT, to_series
 from noisegram.udfs.model import FittedModel
 from noisegram.udfs.screening import check_types, describe_rejects, screen
 
-FIT_BATCH_ROWS = 20_000
-
 
 class Backend(Protocol):
     def fit(self) -> FittedModel: ...
@@ -73,12 +71,7 @@ class ArrowBackend:
         return pa.table(result | {name: columns[name] for name in columns if name not in result})
 
     def fit(self) -> FittedModel:
-        settings = (self.model.columns.threshold, self.model.recipe.holdout)
-        starts = range(0, len(self.fields), FIT_BATCH_ROWS)
-        return self.model.fitted_on(
-            lambda: (screen(self.fields.slice(at, FIT_BATCH_ROWS), *settings) for at in starts),
-            read_vectors,
-        )
+        return self.model.fitted_on_table(self.fields, read_vectors)
 
     def augment(self, augmenter: Augmenter) -> Any:
         made = assemble(augmenter, self.fields)

@@ -23,12 +23,13 @@ from noisegram.udfs.keywords import (
     with_everywhere,
 )
 from noisegram.udfs.pools import sample_pools, unpack
-from noisegram.udfs.screening import Rows
+from noisegram.udfs.screening import Rows, screen
 from noisegram.udfs.wordwise.similar import VECTOR_WORDS, nearest
 
 FORMAT_VERSION = 1
 # Goes up whenever the same rows, recipe and seed would give other output.
 ALGORITHM_VERSION = 1
+FIT_ROWS = 20_000
 
 # `corpus.vectors.read_vectors`, which the engine may not import.
 VectorReader = Callable[[str, None, int], Mapping[str, Any]]
@@ -96,6 +97,11 @@ class FittedModel(Settings):
         if self.recipe.needs_donors or self.recipe.needs_words:
             model = model.with_pools(sample_pools(batches(), self.recipe), read_vectors)
         return model
+
+    def fitted_on_table(self, fields: pa.Table, read_vectors: VectorReader) -> Self:
+        settings = (self.columns.threshold, self.recipe.holdout)
+        parts = [fields.slice(start, FIT_ROWS) for start in range(0, len(fields), FIT_ROWS)]
+        return self.fitted_on(lambda: (screen(part, *settings) for part in parts), read_vectors)
 
     def _counted(self, batches: Iterable[Rows]) -> Self:
         """One-topic `lda` is the counts, so it needs no MLlib."""

@@ -19,10 +19,8 @@ from noisegram.udfs.cleaning import cleaner_for
 from noisegram.udfs.hashing import hash_texts
 from noisegram.udfs.jit import Ints
 from noisegram.udfs.model import FittedModel
-from noisegram.udfs.screening import screen
 
 ORIGINAL, CONTROL, RECIPE = "original", "control", "recipe"
-FIT_ROWS = 20_000
 
 
 @dataclass(frozen=True)
@@ -72,10 +70,8 @@ def maker_for(recipe: Recipe) -> Maker:
     unsplit = recipe.model_copy(update={"holdout": 0.0})
 
     def make(rows: pa.Table, seed: int) -> Arm:
-        starts = range(0, len(rows), FIT_ROWS)
-        model = FittedModel(recipe=unsplit, columns=Columns(), seed=seed).fitted_on(
-            lambda: (screen(rows.slice(start, FIT_ROWS), 0, 0) for start in starts), read_vectors
-        )
+        unfitted = FittedModel(recipe=unsplit, columns=Columns(), seed=seed)
+        model = unfitted.fitted_on_table(rows, read_vectors)
         made = assemble(Augmenter(model), rows)
         return Arm(rows, made.origins, as_array(made.text), model, as_array(made.added[VARIANT]))
 
