@@ -1,8 +1,10 @@
 """Kills real runs with SIGKILL. `make faults` does so at 20 moments of each command."""
 
+import math
 import os
 import re
 import shutil
+import signal
 import time
 from glob import glob
 from pathlib import Path
@@ -35,30 +37,44 @@ def write_lake(**seeds):
         write_jsonl(Path(f"lake/{name}.jsonl"), rows)
 
 
-def killed_runs(command, first_sign, late_signs):
-    """Yields the folder of each run, a copy of `before`. The first run is left to finish.
+def run_until(moment, command, first_sign, folder):
+    """Kills at a file, or that many seconds after the first write. Else it gives the seconds."""
+    shutil.rmtree(folder, ignore_errors=True)
+    shutil.copytree("before", folder)
+    with started(BIN / "noisegram", *command, "-o", folder / "out", log="run.log") as run:
+        wait_until(lambda: glob(f"{folder}/{first_sign}") or run.poll() is not None)
+        began, victims = time.monotonic(), [run, *run.children()]
 
-    Timed moments are spread from the run's first write to its end. The steps near the end are too
-    short to hit by the clock, so those moments wait for a file.
+        def has_come():
+            if isinstance(moment, str):
+                return glob(f"{folder}/{moment}")
+            return time.monotonic() - began > moment
+
+        wait_until(lambda: has_come() or run.poll() is not None)
+        kill(victims)
+        assert run.wait() in (0, -signal.SIGKILL), Path("run.log").read_text()
+        return time.monotonic() - began if run.returncode == 0 else None
+
+
+def killed_runs(command, first_sign, late_signs):
+    """Yields the folder of each run. The first is left to finish, and every other is killed.
+
+    The steps near the end are too short to hit by the clock, so those moments wait for a file.
     """
-    timed = max(MOMENTS - len(late_signs), 1)
-    moments = [None, *late_signs, *((n + 0.5) / timed for n in range(timed))][: MOMENTS + 1]
-    if len(late_signs) >= MOMENTS:
-        moments[-1] = 0.5
-    for number, moment in enumerate(moments):
-        folder = shutil.copytree("before", Path(f"run-{number}").absolute())
-        with started(BIN / "noisegram", *command, "-o", folder / "out", log="run.log") as run:
-            sign = str(folder / (moment if isinstance(moment, str) else first_sign))
-            wait_until(lambda sign=sign, run=run: glob(sign) or run.poll() is not None)
-            began = time.monotonic()
-            if moment is None:
-                assert run.wait() == 0, Path("run.log").read_text()
-                length = 0.9 * (time.monotonic() - began)
-            else:
-                time.sleep(0 if isinstance(moment, str) else moment * length)
-                if run.poll() is None:
-                    kill([run, *run.children(recursive=True)])
-                print(f"{command[0]} at {moment}: exit {run.wait()}", end=", ")
+    length = run_until(math.inf, command, first_sign, folder := Path("whole").absolute())
+    yield folder
+    signs = late_signs[: MOMENTS // 2]
+    shares = [(n + 0.5) / (MOMENTS - len(signs)) for n in range(MOMENTS - len(signs))]
+    for number, moment in enumerate([*signs, *shares]):
+        folder = Path(f"run-{number}").absolute()
+        for _ in range(5):  # A run may be quicker than the first, and end before its moment.
+            when = moment if moment in signs else round(0.9 * moment * length, 2)
+            if not (took := run_until(when, command, first_sign, folder)):
+                break
+            length = took
+        else:
+            pytest.fail(f"No run lasted until {moment}.")
+        print(f"{command[0]} killed at {when}", end=": ")
         yield folder
 
 
