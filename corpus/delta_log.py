@@ -9,11 +9,22 @@ from noisegram.corpus.storage import Entry, Storage
 
 LOG = "_delta_log"
 _COMMIT = re.compile(r"([0-9]{20})\.json")
+_TEMPORARY = re.compile(r"\.+([0-9]{20})\.(json|crc)\.[0-9a-f-]+\.tmp(\.crc)?")
+
+
+def _entries(storage: Storage, table: str) -> list[Entry]:
+    return storage.children(f"{table}/{LOG}") if storage.stat(f"{table}/{LOG}") else []
+
+
+def abandoned(storage: Storage, table: str, version: int) -> list[Entry]:
+    """Temporary files of killed writers, for versions that are taken. VACUUM leaves them."""
+    found = ((entry, _TEMPORARY.fullmatch(entry.name)) for entry in _entries(storage, table))
+    return [entry for entry, name in found if name and int(name[1]) <= version]
 
 
 def commits(storage: Storage, table: str) -> dict[int, Entry]:
     """By version, ascending. Delta removes those older than 30 days."""
-    entries = storage.children(f"{table}/{LOG}") if storage.stat(f"{table}/{LOG}") else []
+    entries = _entries(storage, table)
     return {int(found[1]): entry for entry in entries if (found := _COMMIT.fullmatch(entry.name))}
 
 

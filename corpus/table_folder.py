@@ -140,6 +140,8 @@ class TableFolder:
         """All that follows a commit. The next run repeats it, in case this one dies on the way."""
         storage = self.storage
         self._drop_other_runs(ledger)
+        for entry in delta_log.abandoned(storage, self.path, version):
+            storage.delete(entry.path)
         with suppress(InputError):
             if read_manifest(storage, self.path, TABLE)["run"] == ledger.run:
                 return

@@ -116,7 +116,7 @@ def test_refresh_keeps_a_whole_table(spark, cli, capsys):
     results, rejects = [table_rows("before/out")], None
     spark.conf.set("spark.databricks.delta.retentionDurationCheck.enabled", "false")
     run = "out/_noisegram/00000002-*"
-    late = [f"out/_delta_log/{1:020}.json", f"{run}.json", "out/_rejected/*-2-*"]
+    late = [f"out/_delta_log/{1:020}.json", f"{run}.json", f"out/_delta_log/{1:020}.crc"]
     for folder in killed_runs(["refresh", "lake"], run, late):
         table = folder / "out"
         if len(results) == 1:

@@ -87,7 +87,7 @@ def test_pools_are_bounded_and_the_same_for_any_batches(monkeypatch, tmp_path):
     assert [len(own) for own in whole.donors.values()] == [7, 1, 7, 7]
     assert len(whole.donors["long"][0][1]) < 2_000
     assert sum(whole.words.values()) == 100
-    monkeypatch.setattr("noisegram.backends.FIT_BATCH_ROWS", 7)
+    monkeypatch.setattr("noisegram.udfs.model.FIT_ROWS", 7)
     assert noisegram.fit(
         pa.Table.from_pylist(rows[::-1] + rows[:1]), EVERY_STEP
     )._fitted.donors == (whole.donors)
