@@ -28,7 +28,7 @@ from noisegram.udfs.assembly import assemble
 from noisegram.udfs.augmenter import Augmenter
 from noisegram.udfs.buffers import as_array
 
-SEEDS, EPOCHS, FULL_EPOCHS = range(3), 6, 100
+SEEDS, EPOCHS, FULL_EPOCHS = range(3), 4, 100
 REVIEWS = {"text": "reviewText", "rating": "overall"}
 VECTORS = ["glove/glove.840B.300d.txt", "glove/glove.6B.50d.top50k.txt.gz"]
 # Each corpus's file, its columns, and its words a row: plain, then augmented.

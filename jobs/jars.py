@@ -12,9 +12,11 @@ from pyspark.find_spark_home import _find_spark_home
 from noisegram.conf.cleaning import Cleaning
 from noisegram.conf.extras import require
 
-PACKAGES = "spark.jars.packages"
+PACKAGES, EXCLUDES = "spark.jars.packages", "spark.jars.excludes"
 # Each Spark has a build of its own.
 DELTA_VERSIONS = {"4.0": "4.4.1", "4.1": "4.4.1", "4.2": "4.4.1", "4.3": "4.5.0"}
+# Delta 4.5 asks for these, which tables at a path don't use and some mirrors lack.
+UNITY_CATALOG = "io.unitycatalog:unitycatalog-client,io.unitycatalog:unitycatalog-hadoop"
 
 
 def is_submitted() -> bool:
@@ -63,6 +65,8 @@ def with_jars(settings: dict[str, str], jars: Sequence[str]) -> dict[str, str]:
     named = (value for key, value in current.items() if key.startswith("spark.jars"))
     present = " ".join([*named, *(jar.name for jar in home.glob("jars/*.jar"))])
     missing = [jar for jar in dict.fromkeys(jars) if _family(jar) not in present]
+    if any(jar.startswith("io.delta:") and jar.endswith(":4.5.0") for jar in missing):
+        settings = {EXCLUDES: current.get(EXCLUDES, UNITY_CATALOG)} | settings
     return settings | {PACKAGES: ",".join(filter(None, [current.get(PACKAGES), *missing]))}
 
 

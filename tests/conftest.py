@@ -22,7 +22,7 @@ def spark(request, tmp_path_factory):
     from pyspark.sql import SparkSession
 
     from noisegram.conf.spark import DEFAULTS, DELTA, DELTA_EXTENSION, LOCAL
-    from noisegram.jobs.jars import PACKAGES, delta_jar
+    from noisegram.jobs.jars import delta_jar, with_jars
 
     os.environ["PYSPARK_PYTHON"] = sys.executable
     own = {
@@ -36,7 +36,7 @@ def spark(request, tmp_path_factory):
         "spark.hadoop.fs.viewfs.mounttable.lake.link./tmp": tmp_path_factory.getbasetemp().as_uri(),
     }
     if any(test.get_closest_marker("delta") for test in request.session.items):
-        own |= DELTA | {PACKAGES: delta_jar(), "spark.sql.extensions": DELTA_EXTENSION}
+        own = with_jars(own | DELTA | {"spark.sql.extensions": DELTA_EXTENSION}, [delta_jar()])
     session = SparkSession.builder.config(map=DEFAULTS | LOCAL | own).getOrCreate()
     yield session
     session.stop()
