@@ -151,13 +151,11 @@ def _shortlist(
             yield pa.RecordBatch.from_pylist([row], SHORTLISTS)
 
     lists = totals.repartition("label").mapInArrow(run, from_arrow_schema(SHORTLISTS))
-    found = lists.limit(MAX_CLASSES + 1).toArrow()
-    check_class_count(len(found))
+    rows = lists.limit(MAX_CLASSES + 1).collect()
+    check_class_count(len(rows))
     classes = {}
-    for batch in found.to_batches(100):
-        for row in batch.to_pylist():
-            # Classes share most of their terms.
-            best = [*zip(map(sys.intern, row.pop("terms")), row.pop("weights"), strict=True)]
-            label = row.pop("label")
-            classes[label] = ClassTerms(**row, best=best)
+    while rows:  # Each row is freed in turn, and classes share most of their terms.
+        label, size, vocabulary, length, terms, weights = rows.pop()
+        best = list(zip(map(sys.intern, terms), weights, strict=True))
+        classes[label] = ClassTerms(size, vocabulary, length, best)
     return classes
