@@ -35,9 +35,9 @@ def schema_of(table: Any) -> pa.Schema:
 
 
 def scan(table: Any, columns: list[str]) -> Iterator[pa.Table]:
-    schema = schema_of(table)
+    schema = pa.schema(map(schema_of(table).field, columns))
     with _reading(table.table_uri):
         # With one partition the rows come in one order.
         stream = table.scan(columns, session_config={"datafusion.execution.target_partitions": "1"})
-        for some in batched(pa.RecordBatchReader.from_stream(stream), lambda batch: batch.nbytes):
-            yield pa.Table.from_batches(some).cast(pa.schema(map(schema.field, columns)))
+        batches = (batch.cast(schema) for batch in pa.RecordBatchReader.from_stream(stream))
+        yield from map(pa.Table.from_batches, batched(batches, lambda batch: batch.nbytes))
