@@ -40,7 +40,7 @@ def is_delta(storage: Storage, folder: str, names: Container[str]) -> bool:
 
 def refuse_tables_above(storage: Storage, path: str, checked: set[str]) -> None:
     folder = path
-    while (folder := folder.rpartition("/")[0]).partition(":/")[2].strip("/") or folder[:1] == "/":
+    while "/" in folder.rpartition("://")[2] and (folder := folder.rpartition("/")[0]):
         if folder in checked:
             return
         checked.add(folder)

@@ -10,14 +10,7 @@ from pyspark.sql import functions as F
 from noisegram.conf.columns import FILE, SPLIT, TRAIN
 from noisegram.conf.errors import InputError
 from noisegram.conf.recipe import ORIGINAL, Recipe
-from noisegram.corpus.ledger import (
-    KEY_DIGITS,
-    Input,
-    Ledger,
-    new_run,
-    number_of,
-    stored_types,
-)
+from noisegram.corpus.ledger import KEY_DIGITS, Input, Ledger, new_run, number_of, stored_types
 from noisegram.corpus.manifest import TABLE, manifest_of
 from noisegram.corpus.storage import read_bytes
 from noisegram.corpus.table_folder import TableFolder
@@ -29,10 +22,7 @@ from noisegram.jobs.fit import fit_model
 from noisegram.jobs.frames import REJECTED_SPLIT, named
 from noisegram.jobs.hadoop import spark_path
 from noisegram.jobs.jars import delta_jar
-from noisegram.jobs.plan import (
-    Plan,
-    make_plan,
-)
+from noisegram.jobs.plan import Plan, make_plan
 from noisegram.jobs.progress import SparkProgress
 from noisegram.jobs.refresh_summary import NOTHING, REFIT, UPDATE, Summary
 from noisegram.jobs.runs import launcher_for
@@ -107,10 +97,8 @@ class _Run:
         plan = make_plan(survey.corpus, model, flags, launcher) if survey.corpus else None
         launcher.require_delta()
         check_executors(launcher, [(self.folder.storage, self.folder.runs, self.folder.shown)])
-        tally, table = (
-            self._screen(plan) if plan else Tally(),
-            DeltaTable(launcher.spark, self.folder),
-        )
+        table = DeltaTable(launcher.spark, self.folder)
+        tally = self._screen(plan) if plan else Tally()
         self._check(tally, table)
         classes = sorted(name for name, own in tally.classes.items() if (TRAIN, ORIGINAL) in own)
         if self.kept:
