@@ -96,7 +96,7 @@ def plot(title: str, curves: dict[str, Any], trainings: list[Any], file: Path) -
             )
         panel.set(title=name, xlabel="epoch")
         panel.xaxis.set_major_locator(MaxNLocator(integer=True))
-        panel.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
+        panel.yaxis.set_major_formatter(PercentFormatter(1))
         panel.legend(frameon=False, fontsize=8)
     figure.suptitle(f"Accuracy on {title}")
     figure.savefig(file, dpi=80)
