@@ -76,4 +76,4 @@ def _lines(summary: Summary) -> Iterator[str]:
     largest = sorted(summary.keyword_drift.items(), key=lambda entry: -entry[1]["share"])
     for label, drift in largest[:NAMES_SHOWN]:
         terms = f" ({', '.join(drift['new_terms'])})" * bool(drift["new_terms"])
-        yield f"  {label}: {drift['share']:.0%} in {drift['rows']:,} rows{terms}"
+        yield f"  {label}: {drift['share']:.0%}{terms}; new rows: {drift['rows']:,}"
