@@ -75,7 +75,8 @@ class Survey:
             return REFIT if self.ledger else CREATE, self._whole()
         if not self.changes:
             return NOTHING, None
-        self._refuse_forgotten_input()
+        if self.changes.deleted:
+            self._refuse_forgotten_input()
         if not self.changes.unchanged:
             return REREAD, self._whole()
         files, earlier = [*self.changes.added, *self.changes.changed], self.ledger.column_types
