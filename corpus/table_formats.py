@@ -9,7 +9,7 @@ from noisegram.corpus.delta_log import LOG
 from noisegram.corpus.storage import Storage
 
 HUDI, ICEBERG = ".hoodie", "metadata"
-_ICEBERG_METADATA = re.compile(r"(v\d+|\d+-[0-9a-f-]+)(\.gz)?\.metadata\.json(\.gz)?")
+_ICEBERG_METADATA = re.compile(r".*\.metadata\.json(\.gz)?")
 
 
 def _format(storage: Storage, folder: str, names: Container[str]) -> str | None:
