@@ -109,6 +109,11 @@ class Recipe(Settings):
     def steps(self) -> list[Step]:
         return [step for variant in self.variants for step in variant.steps]
 
+    @property
+    def growth(self) -> int:
+        """Roughly the most that a row and its copies are, in times its size."""
+        return 1 + sum(variant.growth for variant, _ in self.copies)
+
     def brief(self) -> dict[str, Any]:
         """For people to read: without the defaults."""
         return self.model_dump(mode="json", exclude_defaults=True)

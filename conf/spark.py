@@ -9,6 +9,8 @@ GIB = 1024 * MIB
 LOOPBACK = "127.0.0.1"
 # A task's Python workers, and its share of the heap.
 MEMORY_PER_TASK = 3 * GIB // 2
+# Up to this much output, the JVM's optimising compiler costs more than it gains.
+BRIEF_BYTES, QUICK_COMPILER = 512 * MIB, "-XX:TieredStopAtLevel=1"
 
 DEFAULTS = {
     "spark.app.name": "noisegram",
@@ -21,6 +23,9 @@ DEFAULTS = {
     "spark.hadoop.parquet.page.size.row.check.min": "2",
     # Small row groups let the loader draw from many places in the corpus at once.
     "spark.hadoop.parquet.block.size": str(16 * MIB),
+    # So that a partition's term counts are added up in memory, even on a small heap.
+    "spark.sql.adaptive.advisoryPartitionSizeInBytes": str(8 * MIB),
+    "spark.sql.optimizer.canChangeCachedPlanOutputPartitioning": "true",
     "spark.sql.parquet.outputTimestampType": "TIMESTAMP_MICROS",
     "spark.hadoop.mapreduce.fileoutputcommitter.marksuccessfuljobs": "false",
     "spark.python.sql.dataFrameDebugging.enabled": "false",
@@ -74,5 +79,6 @@ def sized_for(memory: int) -> dict[str, str]:
     return {
         "spark.master": f"local[{threads}]",
         "spark.driver.memory": f"{heap // MIB}m",
-        "spark.sql.shuffle.partitions": str(4 * threads),
+        # Spark merges them again, up to the advisory size.
+        "spark.sql.shuffle.partitions": "512",
     }

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 
 from pyspark.sql import DataFrame, SparkSession
@@ -66,6 +67,13 @@ class DeltaTable:
 
     def rows(self) -> DataFrame:
         return self._spark.read.format("delta").load(self._path)
+
+    @contextmanager
+    def loading_log(self) -> Iterator[None]:
+        """Delta takes seconds over it, which the block hides. A fault shows at the commit."""
+        with ThreadPoolExecutor(1) as background:
+            background.submit(lambda: self.rows().inputFiles())
+            yield
 
     def has_training_rows_but(self, stale: Sequence[str]) -> bool:
         with self._settings():

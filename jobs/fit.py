@@ -1,6 +1,6 @@
 """Fits the model: one pass counts the terms of every class, and one samples the pools."""
 
-import sys
+import pickle
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
@@ -31,14 +31,6 @@ from noisegram.udfs.screening import Rows, screen
 
 # LDA sees each class's most frequent terms. The bound keeps its topic matrix small.
 LDA_VOCABULARY = 50_000
-SHORTLISTS = pa.schema(
-    {
-        "label": pa.string(),
-        **dict.fromkeys(["rows", "vocabulary", "tokens"], pa.int64()),
-        "terms": pa.list_(pa.string()),
-        "weights": pa.list_(pa.float64()),
-    }
-)
 SPARK_POOL = POOL.set(POOL.get_field_index("text"), pa.field("text", pa.string()))
 
 
@@ -68,6 +60,8 @@ def fit_keywords(
     report("Counting each class's terms")
     totals = (
         _map_training(frame, roles, model, count_terms, COUNTS)
+        # Each batch is added up already. With many classes, adding before the shuffle only spills.
+        .repartition("label", "term")
         .groupBy("label", "term")
         .agg(F.sum("count").alias("count"))
     )
@@ -78,16 +72,16 @@ def fit_keywords(
     if settings.ranking == "frequency":
         return model.with_classes(classes)
 
-    from noisegram.jobs.lda import rank_by_lda  # MLlib is slow to import.
+    from noisegram.jobs.lda import weigh_by_lda  # MLlib is slow to import.
 
     documents = _map_training(frame, roles, model, list_documents, DOCUMENTS).persist()
     try:
-        rankings = {}
+        weights = {}
         for number, (label, terms) in enumerate(sorted(classes.items()), start=1):
             report(f"LDA, class {number} of {len(classes)}")
             own = documents.where(F.col("label") == label)
-            rankings[label] = rank_by_lda(own, terms, settings, model.seed)
-        return model.with_classes(classes, rankings)
+            weights[label] = weigh_by_lda(own, terms, settings, model.seed)
+        return model.with_classes(classes, weights)
     finally:
         documents.unpersist()
 
@@ -145,17 +139,10 @@ def _shortlist(
     totals: DataFrame, most: int, tokens: dict[str, int] | None = None
 ) -> dict[str, ClassTerms]:
     def run(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
-        for label, found in shortlist(batches, most, tokens).items():
-            terms, weights = [term for term, _ in found.best], [weight for _, weight in found.best]
-            row = vars(found) | {"label": label, "terms": terms, "weights": weights}
-            yield pa.RecordBatch.from_pylist([row], SHORTLISTS)
+        for found in shortlist(batches, most, tokens).items():
+            yield pa.record_batch({"found": [pickle.dumps(found)]})
 
-    lists = totals.repartition("label").mapInArrow(run, from_arrow_schema(SHORTLISTS))
-    rows = lists.limit(MAX_CLASSES + 1).collect()
-    check_class_count(len(rows))
-    classes = {}
-    while rows:  # Each row is freed in turn, and classes share most of their terms.
-        label, size, vocabulary, length, terms, weights = rows.pop()
-        best = list(zip(map(sys.intern, terms), weights, strict=True))
-        classes[label] = ClassTerms(size, vocabulary, length, best)
+    lists = totals.repartition("label").mapInArrow(run, "found binary")
+    classes = dict(pickle.loads(found) for (found,) in lists.limit(MAX_CLASSES + 1).collect())
+    check_class_count(len(classes))
     return classes

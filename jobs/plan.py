@@ -5,7 +5,7 @@ Local input is checked before Spark starts, so that a mistake costs a second and
 
 import os
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import dataclass
 
@@ -17,6 +17,7 @@ from noisegram.conf.flags import JobFlags
 from noisegram.conf.limits import MIB
 from noisegram.conf.reading import Reading
 from noisegram.conf.recipe import Recipe
+from noisegram.conf.spark import BRIEF_BYTES
 from noisegram.corpus.dataset import Corpus, inspect_all, with_columns
 from noisegram.corpus.listing import InputFile, Listing, list_inputs
 from noisegram.corpus.source import Source
@@ -24,7 +25,7 @@ from noisegram.corpus.storage import LocalStorage
 from noisegram.jobs.executors import check_executors
 from noisegram.jobs.frames import mark_duplicates, with_cleaning
 from noisegram.jobs.read import infer_columns, read_corpus, with_table_columns
-from noisegram.jobs.scan import expanded_size, is_local
+from noisegram.jobs.scan import COMPRESSION_RATIO, expanded_size, is_local
 from noisegram.jobs.session import Launcher
 from noisegram.udfs.augmenter import warm_up
 from noisegram.udfs.model import FittedModel
@@ -46,6 +47,13 @@ def find_inputs(inputs: Sequence[str], reading: Reading, launcher: Launcher) -> 
     if any(file.table_version is not None for file in listing.files):
         launcher.require_delta()
     return listing
+
+
+def is_brief(file_sizes: Iterable[int], recipe: Recipe) -> bool:
+    """Whether the JVM will have little to do, even if the files are compressed."""
+    if recipe.clean.needs_spark or recipe.keywords.ranking == "lda":
+        return False
+    return sum(file_sizes) * COMPRESSION_RATIO * recipe.growth <= BRIEF_BYTES
 
 
 def paths_read(listing: Listing, recipe: str, launcher: Launcher) -> list[str]:

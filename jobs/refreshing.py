@@ -98,7 +98,8 @@ class _Run:
         launcher.require_delta()
         check_executors(launcher, [(self.folder.storage, self.folder.runs, self.folder.shown)])
         table = DeltaTable(launcher.spark, self.folder)
-        tally = self._screen(plan) if plan else Tally()
+        with table.loading_log() if self.earlier else nullcontext():
+            tally = self._screen(plan) if plan else Tally()
         self._check(tally, table)
         classes = sorted(name for name, own in tally.classes.items() if (TRAIN, ORIGINAL) in own)
         if self.kept:

@@ -9,7 +9,14 @@ from noisegram.jobs import write
 from noisegram.jobs.executors import check_executors
 from noisegram.jobs.fit import fit_keywords, fit_model
 from noisegram.jobs.jars import delta_jar, jars_for, jars_for_paths
-from noisegram.jobs.plan import check_vectors, find_inputs, make_plan, open_whole, paths_read
+from noisegram.jobs.plan import (
+    check_vectors,
+    find_inputs,
+    is_brief,
+    make_plan,
+    open_whole,
+    paths_read,
+)
 from noisegram.jobs.progress import SparkProgress
 from noisegram.jobs.session import Launcher
 from noisegram.jobs.summary import print_summary
@@ -39,6 +46,7 @@ def run_augment(
     with SparkProgress() as progress, launcher_for([*inputs, output], flags, progress) as launcher:
         model = _unfitted(recipe_flags, reading, launcher)
         listing = find_inputs(inputs, reading, launcher)
+        launcher.is_brief = is_brief((file.size for file in listing.files), model.recipe)
         check_vectors(model.recipe, launcher)
         destination = Destination(*launcher.locate(output), overwrite)
         destination.check(paths_read(listing, recipe_flags.recipe, launcher))
@@ -69,7 +77,9 @@ def run_keywords(inputs: Sequence[str], flags: Flags) -> FittedModel:
     reading = input_flags.reading("", job_flags.where)
     with SparkProgress() as progress, launcher_for(inputs, flags, progress) as launcher:
         model = _unfitted(recipe_flags, reading, launcher)
-        corpus = open_whole(find_inputs(inputs, reading, launcher).files, reading, True, launcher)
+        files = find_inputs(inputs, reading, launcher).files
+        launcher.is_brief = is_brief((file.size for file in files), model.recipe)
+        corpus = open_whole(files, reading, True, launcher)
         plan = make_plan(corpus, model, job_flags, launcher)
         model = fit_keywords(plan.frame, plan.roles, model, progress.stage)
     model.check_has_classes()

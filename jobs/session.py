@@ -30,6 +30,7 @@ from noisegram.conf.spark import (
     DELTA_EXTENSION,
     LOCAL,
     LOOPBACK,
+    QUICK_COMPILER,
     REQUIRED,
     machine_memory,
     sized_for,
@@ -75,6 +76,7 @@ class Launcher:
         self._settings, self.progress, self._jars = settings, progress, list(jars)
         self._log: Path | None = None
         self._owned: SparkSession | None = None
+        self.is_brief = False  # It counts only if Spark is yet to be launched.
 
     def add_jars(self, jars: Sequence[str]) -> None:
         """They count only if Spark is yet to be launched."""
@@ -181,6 +183,8 @@ class Launcher:
             settings = sized_for(machine_memory()) | LOCAL | settings
             os.environ.setdefault("SPARK_LOCAL_IP", LOOPBACK)
             os.environ["PYSPARK_PYTHON"] = sys.executable
+            if self.is_brief:
+                os.environ.setdefault("SPARK_SUBMIT_OPTS", QUICK_COMPILER)
         conf = SparkConf().setAll(list(settings.items()))
         with tempfile.NamedTemporaryFile(prefix="noisegram-", suffix=".log", delete=False) as log:
             self._log = Path(log.name)

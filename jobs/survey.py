@@ -8,9 +8,7 @@ import pyarrow as pa
 from noisegram.conf.errors import InputError
 from noisegram.corpus.dataset import Corpus
 from noisegram.corpus.kinds import only_adds_fields, plain
-from noisegram.corpus.ledger import (
-    Changes,
-)
+from noisegram.corpus.ledger import Changes
 from noisegram.corpus.publish import overlapping, refuse_overlap
 from noisegram.corpus.storage import Storage
 from noisegram.corpus.table_folder import TableFolder
@@ -20,6 +18,7 @@ from noisegram.jobs.plan import (
     check_vectors,
     find_inputs,
     inspect_inputs,
+    is_brief,
     open_whole,
     paths_read,
 )
@@ -58,6 +57,7 @@ class Survey:
         self.summary_place = self._place_summary([*read, folder.path])
         self.changes = Changes.since(self.ledger, self.listing.files)
         self.action, self.corpus = self._choose()
+        launcher.is_brief = is_brief(self._sizes_touched(), recipe)
 
     def _place_summary(self, others: list[str]) -> tuple[Storage, str] | None:
         if not (name := self.request.summary_file):
@@ -87,6 +87,14 @@ class Survey:
         if corpus.roles == self.ledger.columns and only_adds_fields(old, new):
             return UPDATE, corpus
         return REREAD, self._whole()
+
+    def _sizes_touched(self) -> list[int]:
+        """Of the files to read, and of those whose rows must go."""
+        if not (self.ledger and self.action == UPDATE):
+            return [file.size for file in self.listing.files]
+        changes, stale = self.changes, set(self.changes.stale)
+        old = (own.bytes for own in self.ledger.inputs if own.path in stale)
+        return [*(file.size for file in changes.added + changes.changed), *old]
 
     def _whole(self) -> Corpus:
         needs_labels = self.frozen.recipe.needs_labels

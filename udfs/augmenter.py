@@ -62,11 +62,9 @@ class Augmenter:
     def __call__(self, fields: pa.RecordBatch | pa.Table) -> Iterator[Made]:
         """Works in slices, since the output may be hundreds of times the input."""
         rows = screen(fields, self.threshold, self.recipe.holdout)
-        growth = 1 + sum(variant.growth for variant, _ in self.recipe.copies)
         donated = np.arange(len(rows) + 1) * self.sources.donors.most_bytes
-        for start, length in slices(
-            to_buffers(rows.text).offsets + donated, OUTPUT_BYTES // growth
-        ):
+        offsets = to_buffers(rows.text).offsets + donated
+        for start, length in slices(offsets, OUTPUT_BYTES // self.recipe.growth):
             yield self._make(rows.slice(start, length))
 
     def _make(self, rows: Rows) -> Made:

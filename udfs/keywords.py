@@ -1,16 +1,17 @@
 """Counts each class's terms, and ranks them."""
 
 import math
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
-from itertools import groupby
-from operator import itemgetter
+import sys
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from noisegram.conf.limits import check_class_count
+from noisegram.conf.limits import MAX_CLASSES, check_class_count
 from noisegram.conf.recipe import Keywords
 from noisegram.udfs.cleaning import Cleaner
 from noisegram.udfs.screening import Rows
@@ -63,18 +64,27 @@ def add_up(counts: list[pa.Table]) -> pa.Table:
     return totals.select(["label", "term", "count_sum"]).rename_columns(COUNTS.names)
 
 
-@dataclass
+@dataclass(frozen=True)
 class ClassTerms:
-    """All that is kept of a class's vocabulary: its size and its best terms."""
+    """All that is kept of a class's vocabulary: its size, and its best terms, in order."""
 
-    rows: int = 0
-    vocabulary: int = 0
-    tokens: int = 0
-    best: Ranking = field(default_factory=list)
+    rows: int
+    vocabulary: int
+    tokens: int
+    terms: pa.Array
+    weights: Any
 
-    def by_frequency(self) -> Ranking:
-        """Each term's share of the class's tokens, which is what one-topic LDA converges to."""
-        return [(term, count / self.tokens) for term, count in self.best]
+    def ranking(self, settings: Keywords, weights: Any = None) -> Ranking:
+        """By `weights` if given, ties by term. The cap keeps a small class from being all keywords.
+
+        A count becomes a share of the class's tokens, which is what one-topic LDA converges to.
+        """
+        if weights is None:
+            weights = self.weights / (1 if settings.ranking == "contrast" else self.tokens)
+        cap = math.ceil(round(settings.max_share * self.vocabulary, 6))
+        # Classes share most of their terms.
+        pairs = zip(map(sys.intern, self.terms.to_pylist()), weights.tolist(), strict=True)
+        return sorted(pairs, key=lambda pair: (-pair[1], pair[0]))[: min(settings.top, cap)]
 
 
 def shortlist(
@@ -84,25 +94,59 @@ def shortlist(
 
     With each class's number of tokens, and a column EVERYWHERE, terms are weighed by contrast.
     """
-    classes: dict[str, ClassTerms] = {}
+    numbers: dict[str, int] = {}
+    rows, vocabulary, length = np.zeros((3, MAX_CLASSES), np.int64)
+    leaders = _Leaders(most)
     for batch in totals:
-        weights = _contrast(batch, tokens) if tokens else batch["count"].cast(pa.float64())
-        ordered = batch.select(COUNTS.names).append_column("weight", weights).sort_by("label")
-        columns = zip(*(column.to_pylist() for column in ordered.columns), strict=True)
-        for label, group in groupby(columns, itemgetter(0)):
-            kept = classes.setdefault(label, ClassTerms())
-            for _, term, count, weight in group:
-                if term == ROW_COUNT:
-                    kept.rows += count
-                    continue
-                kept.vocabulary, kept.tokens = kept.vocabulary + 1, kept.tokens + count
-                kept.best += [(term, weight)] if weight > 0 else []
-            kept.best = sorted(kept.best, key=_best_first)[:most]
-        check_class_count(len(classes))
-    return classes
+        labels = batch["label"].dictionary_encode()
+        own = [numbers.setdefault(label, len(numbers)) for label in labels.dictionary.to_pylist()]
+        check_class_count(len(numbers))
+        classes, counts = np.array(own, np.int64)[labels.indices], batch["count"].to_numpy()
+        is_term = np.asarray(pc.not_equal(batch["term"], ROW_COUNT))
+        np.add.at(rows, classes, counts * ~is_term)
+        np.add.at(vocabulary, classes, is_term * 1)
+        np.add.at(length, classes, counts * is_term)
+        weights = _contrast(batch, tokens) if tokens else counts.astype(np.float64)
+        leaders.add(classes, batch["term"], np.where(is_term, weights, 0))
+    return {
+        label: ClassTerms(int(rows[n]), int(vocabulary[n]), int(length[n]), *best)
+        for (label, n), best in zip(numbers.items(), leaders.lists(len(numbers)), strict=True)
+    }
 
 
-def _contrast(totals: pa.RecordBatch, tokens: Mapping[str, int]) -> pa.Array:
+class _Leaders:
+    """Each class's best terms so far. Those below its last are dropped before any sorting."""
+
+    def __init__(self, most: int) -> None:
+        self._most, self._floors = most, np.zeros(MAX_CLASSES)
+        kinds = {"class": pa.int64(), "term": pa.string(), "weight": pa.float64()}
+        self._tables = [pa.schema(kinds).empty_table()]
+
+    def add(self, classes: Any, terms: pa.Array, weights: Any) -> None:
+        table = pa.table([classes, terms, weights], schema=self._tables[0].schema)
+        self._tables.append(table.filter((weights > 0) & (weights >= self._floors[classes])))
+        if sum(map(len, self._tables[1:])) > len(self._tables[0]):
+            self._prune()
+
+    def _prune(self) -> None:
+        order = [("class", "ascending"), ("weight", "descending"), ("term", "ascending")]
+        table = pa.concat_tables(self._tables).combine_chunks().sort_by(order)
+        classes = table["class"].to_numpy()
+        ranks = np.arange(len(table)) - np.searchsorted(classes, classes)
+        is_last = ranks == self._most - 1
+        self._floors[classes[is_last]] = table["weight"].to_numpy()[is_last]
+        self._tables = [table.filter(ranks < self._most)]
+
+    def lists(self, classes: int) -> Iterator[tuple[pa.Array, Any]]:
+        self._prune()
+        (table,) = self._tables
+        terms, weights = table["term"].combine_chunks(), table["weight"].to_numpy()
+        for start, end in pairwise(np.searchsorted(table["class"], np.arange(classes + 1))):
+            # A copy, since a slice would be pickled with the whole array.
+            yield pa.concat_arrays([terms[start:end]]), weights[start:end]
+
+
+def _contrast(totals: pa.RecordBatch, tokens: Mapping[str, int]) -> Any:
     """How much commoner a term is in the class than in the rest: a z-score of two proportions."""
     labels, everything = totals["label"].dictionary_encode(), sum(tokens.values())
     sizes = [tokens.get(label, 0) for label in labels.dictionary.to_pylist()]
@@ -111,7 +155,7 @@ def _contrast(totals: pa.RecordBatch, tokens: Mapping[str, int]) -> pa.Array:
     share, rest = everywhere / everything, everything - own
     with np.errstate(divide="ignore", invalid="ignore"):  # NaN is then not above 0.
         gap = count / own - (everywhere - count) / rest
-        return pa.array(gap / np.sqrt(share * (1 - share) * (1 / own + 1 / rest)))
+        return gap / np.sqrt(share * (1 - share) * (1 / own + 1 / rest))
 
 
 def with_everywhere(totals: pa.Table) -> tuple[pa.Table, dict[str, int]]:
@@ -121,13 +165,3 @@ def with_everywhere(totals: pa.Table) -> tuple[pa.Table, dict[str, int]]:
     tokens = terms.group_by("label", use_threads=False).aggregate([("count", "sum")]).to_pydict()
     joined = totals.join(by_term.rename_columns({"count_sum": EVERYWHERE}), "term")
     return joined, dict(zip(tokens["label"], tokens["count_sum"], strict=True))
-
-
-def _best_first(entry: tuple[str, float]) -> tuple[float, str]:
-    return -entry[1], entry[0]
-
-
-def select(ranking: Ranking, vocabulary: int, settings: Keywords) -> Ranking:
-    """The best terms, ties by term. The cap keeps a small class from being all keywords."""
-    cap = math.ceil(round(settings.max_share * vocabulary, 6))
-    return sorted(ranking, key=_best_first)[: min(settings.top, cap)]

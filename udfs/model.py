@@ -18,7 +18,6 @@ from noisegram.udfs.keywords import (
     Ranking,
     add_up,
     count_terms,
-    select,
     shortlist,
     with_everywhere,
 )
@@ -60,20 +59,14 @@ class FittedModel(Settings):
             )
 
     def with_classes(
-        self, classes: Mapping[str, ClassTerms], rankings: Mapping[str, Ranking] | None = None
+        self, classes: Mapping[str, ClassTerms], weights: Mapping[str, Any] | None = None
     ) -> Self:
-        """Ranks by frequency or contrast, unless `rankings` has weights from elsewhere."""
-        if self.recipe.keywords.ranking == "contrast":
-            if len(classes) == 1:
-                raise InputError("`ranking: contrast` needs two classes, and the rows have one.")
-            rankings = {label: terms.best for label, terms in classes.items()}
-        ordered = sorted(classes.items())
+        """Ranks by frequency or contrast, unless `weights` has others for each class's terms."""
+        settings, ordered = self.recipe.keywords, sorted(classes.items())
+        if settings.ranking == "contrast" and len(classes) == 1:
+            raise InputError("`ranking: contrast` needs two classes, and the rows have one.")
         keywords = {
-            label: select(
-                rankings[label] if rankings else terms.by_frequency(),
-                terms.vocabulary,
-                self.recipe.keywords,
-            )
+            label: terms.ranking(settings, weights[label] if weights else None)
             for label, terms in ordered
         }
         class_rows = {label: terms.rows for label, terms in ordered}
