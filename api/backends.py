@@ -13,7 +13,8 @@ from noisegram.udfs.assembly import assemble
 from noisegram.udfs.augmenter import Augmenter
 from noisegram.udfs.buffers import TEXT, to_series
 from noisegram.udfs.model import FittedModel
-from noisegram.udfs.screening import check_types, describe_rejects, screen
+from noisegram.udfs.rejects import left_out_notes
+from noisegram.udfs.screening import check_types, screen
 
 
 class Backend(Protocol):
@@ -75,9 +76,8 @@ class ArrowBackend:
 
     def augment(self, augmenter: Augmenter) -> Any:
         made = assemble(augmenter, self.fields)
-        if rejects := made.rejects:
-            message = f"Rows left out: {describe_rejects(rejects)}. Model.rejected() returns them."
-            warnings.warn(message, stacklevel=3)
+        for note in left_out_notes(made.rejects):
+            warnings.warn(f"{note} Model.rejected() returns them.", stacklevel=3)
         added = dict(zip(made.added.column_names, made.added.columns, strict=True))
         return self._take(
             made.origins, {self.roles["text"]: made.text} | added, self.roles.get(SPLIT)

@@ -14,9 +14,9 @@ from noisegram.conf.columns import Columns
 from noisegram.conf.errors import InputError
 from noisegram.conf.recipe import Recipe
 from noisegram.corpus.labelled_lines import take_apart
-from noisegram.corpus.listing import compression_of
+from noisegram.corpus.listing import compression_of, format_of
 from noisegram.corpus.storage import LocalStorage
-from noisegram.corpus.text import batched, open_text
+from noisegram.corpus.text import batched, lines_of, open_text
 from noisegram.udfs.augmenter import Augmenter
 from noisegram.udfs.buffers import TEXT
 from noisegram.udfs.model import FittedModel
@@ -28,14 +28,14 @@ STANDARD = "-"
 class Mixer:
     def __init__(self, recipe: Recipe, seed: int, has_labels: bool) -> None:
         self._augmenter = Augmenter(FittedModel(recipe=recipe, columns=Columns(), seed=seed))
-        self._has_labels = has_labels
+        self.has_labels = has_labels
         self.read = self.written = self.repeats = 0
 
     def versions(self, lines: Iterable[str]) -> Iterator[list[str]]:
         """Each line's versions in turn, in batches. A line without text is repeated as it is."""
         keeps_original = self._augmenter.recipe.keep_original
         for batch in batched(lines, len):
-            parts = [take_apart(line, self._has_labels) for line in batch]
+            parts = [take_apart(line, self.has_labels) for line in batch]
             texts = pa.array([part.text for part in parts], TEXT)
             labels = pa.array([part.labels for part in parts], pa.list_(TEXT))
             rows = zip(batch, parts, strict=True)
@@ -55,6 +55,11 @@ class Mixer:
 def mix_file(
     mixer: Mixer, path: str, output: str, encoding: str, overwrite: bool, most_lines: int | None
 ) -> None:
+    if mixer.has_labels and format_of(path) not in (None, "text"):
+        raise InputError(
+            f"mix reads fastText lines, and would add noise to the header and labels of {path}. "
+            "Use `noisegram augment --recipe noisemix`, or -format lines for one text a line."
+        )
     raw = sys.stdin.buffer if path == STANDARD else LocalStorage().open(path)
     with raw, _writing(output, raw, overwrite) as target:
         for batch in mixer.versions(_read_lines(raw, path, encoding)):
@@ -65,8 +70,8 @@ def mix_file(
 
 def _read_lines(raw: BinaryIO, path: str, encoding: str) -> Iterator[str]:
     name = "Standard input" if path == STANDARD else path
-    with open_text(raw, name, compression_of(path), encoding) as lines:
-        yield from lines
+    with open_text(raw, name, compression_of(path), encoding) as stream:
+        yield from lines_of(stream, name)
 
 
 @contextmanager

@@ -113,5 +113,5 @@ def _standard_input(flags: InputFlags) -> Iterator[pa.Table]:
     if flags.format not in (None, "lines"):
         raise InputError("Standard input is read as one text on each line. Name a file instead.")
     with open_text(sys.stdin.buffer, "Standard input", None, flags.encoding) as stream:
-        for lines in line_batches(stream):
+        for lines in line_batches(stream, "Standard input"):
             yield pa.table({"text": pa.array(lines, TEXT), REASON: pa.nulls(len(lines))})

@@ -16,15 +16,16 @@ from noisegram.conf.recipe import ORIGINAL, Recipe
 from noisegram.conf.terminal import open_console, print_table
 from noisegram.corpus.dataset import Corpus, open_corpus
 from noisegram.corpus.listing import COMPRESSIONS, EXTENSIONS
-from noisegram.corpus.text import BATCH_ROWS
+from noisegram.corpus.text import BATCH_CHARACTERS, BATCH_ROWS
 from noisegram.corpus.vectors import read_vectors
 from noisegram.udfs.augmenter import Augmenter
 from noisegram.udfs.differences import ADDED, KEPT, REMOVED, compare
 from noisegram.udfs.model import FittedModel
-from noisegram.udfs.screening import check_types, no_usable_rows, screen
+from noisegram.udfs.rejects import first_fault, label_notes, left_out_notes, no_usable_rows
+from noisegram.udfs.screening import check_types, fields_of, screen
 
 SAMPLE_BATCHES = 2
-SAMPLE_ROWS = SAMPLE_BATCHES * BATCH_ROWS
+SAMPLE_ROWS, SAMPLE_BYTES = SAMPLE_BATCHES * BATCH_ROWS, SAMPLE_BATCHES * BATCH_CHARACTERS
 # How a run of text is shown: its style on a terminal, and its marks anywhere else.
 LOOKS = {
     KEPT: ("", "", ""),
@@ -42,10 +43,11 @@ def print_preview(
     if _is_a_path(source):
         corpus = open_corpus([source], reading, SAMPLE_BATCHES)
         check_types(corpus.roles, corpus.schema)
-        table = _first_rows(corpus)
-        fields = pa.table({role: table[name] for role, name in corpus.roles.items()})
+        sample, roles = _first_rows(corpus), corpus.roles
+        fields = fields_of(sample, roles)
     else:
-        fields = pa.table({"text": [_as_text(source)]})
+        fields = sample = pa.table({"text": [_as_text(source)]})
+        roles = {}
 
     model = FittedModel(recipe=recipe, columns=reading.columns, seed=recipe_flags.seed)
     if recipe.needs_labels and not {"label", "rating"} & set(fields.column_names):
@@ -55,7 +57,7 @@ def print_preview(
         )
     rows = screen(fields, reading.columns.threshold, model.recipe.holdout)
     if not len(chosen := np.flatnonzero(rows.is_training)[:count]):
-        raise no_usable_rows(rows.rejects())
+        raise no_usable_rows(rows.rejects(), first_fault(sample, rows, roles))
     model = model.fitted_on(lambda: [rows], read_vectors)
     if model.recipe.needs_counts:
         console.print(f"Keywords are from {len(fields):,} rows.\n", style="dim")
@@ -78,6 +80,9 @@ def print_preview(
                         _highlight(original, text, console.is_terminal),
                     )
     print_table(console, table)
+    notes = left_out_notes(rows.rejects(), f"the first {len(rows):,}")
+    for note in notes + label_notes(rows.labels.flatten().unique().to_pylist()):
+        console.print(printable(note), style="yellow")
 
 
 def _is_a_path(source: str) -> bool:
@@ -95,11 +100,13 @@ def _as_text(argument: str) -> pa.Scalar:
 
 
 def _first_rows(corpus: Corpus) -> pa.Table:
-    tables, size = [corpus.schema.empty_table()], 0
+    tables, rows, size = [corpus.schema.empty_table()], 0, 0
     for source in corpus.sources:
-        for table in islice(corpus.tables_of(source), SAMPLE_BATCHES if size < SAMPLE_ROWS else 0):
+        for table in islice(corpus.tables_of(source), SAMPLE_BATCHES):
             tables.append(table)
-            size += len(table)
+            rows, size = rows + len(table), size + table.nbytes
+        if rows >= SAMPLE_ROWS or size >= SAMPLE_BYTES:
+            break
     return pa.concat_tables(tables)
 
 

@@ -1,9 +1,9 @@
 """The errors that users are meant to see."""
 
 import difflib
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
-MOST_NAMES_SHOWN = 30
+MOST_NAMES_SHOWN, NAMES_SHOWN = 30, 5
 
 
 class InputError(ValueError):
@@ -22,3 +22,8 @@ def suggest(name: str, known: Iterable[str]) -> str:
     hint = f"Did you mean {by_folded[nearest[0]]!r}? " if nearest else ""
     more = ", ..." if len(names) > MOST_NAMES_SHOWN else ""
     return f"{hint}Choose from: {', '.join(names[:MOST_NAMES_SHOWN])}{more}."
+
+
+def some(names: Sequence[str]) -> str:
+    more = f" and {len(names) - NAMES_SHOWN:,} more" if len(names) > NAMES_SHOWN else ""
+    return ", ".join(map(repr, names[:NAMES_SHOWN])) + more

@@ -11,7 +11,7 @@ import yaml
 from pydantic import ValidationInfo
 
 from noisegram.conf.errors import InputError
-from noisegram.conf.limits import MAX_DICTIONARY_BYTES, MAX_RECIPE_BYTES
+from noisegram.conf.limits import MAX_DICTIONARY_BYTES, MAX_RECIPE_BYTES, MAX_RECIPE_DEPTH
 
 SCHEME = re.compile(r"[a-zA-Z][a-zA-Z0-9+.-]+:/")
 
@@ -27,13 +27,35 @@ class SettingsFile(Protocol):
     def open(self, mode: Any, /) -> BinaryIO: ...
 
 
+def _fault(problem: str, mark: Any) -> Exception:
+    return yaml.MarkedYAMLError(problem=problem, problem_mark=mark)
+
+
 class _TextLoader(yaml.BaseLoader):
     """Leaves every scalar a string for the schema to convert, so `no` and `007` stay text."""
+
+    def __init__(self, text: str) -> None:
+        super().__init__(text)
+        self._depth, self._sizes = 0, dict[int, int]()
+
+    def compose_node(self, parent: yaml.Node | None, index: Any) -> yaml.Node:
+        """Counts an alias at the size of what it repeats, which a short file can make vast."""
+        mark, self._depth = self.get_mark(), self._depth + 1
+        if self._depth > MAX_RECIPE_DEPTH:
+            raise _fault(f"it is nested over the limit of {MAX_RECIPE_DEPTH} levels", mark)
+        node = super().compose_node(parent, index)
+        self._depth -= 1
+        size = self._sizes.setdefault(id(node), 1)
+        size += len(node.value) if isinstance(node, yaml.ScalarNode) else 0
+        self._sizes[id(parent)] = self._sizes.get(id(parent), 1) + size
+        if size > 2 * MAX_RECIPE_BYTES:
+            raise _fault(f"its aliases repeat over the limit of {MAX_RECIPE_BYTES:,} bytes", mark)
+        return node
 
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Hashable, Any]:
         mapping = super().construct_mapping(node, deep)
         if len(mapping) < len(node.value):
-            raise yaml.MarkedYAMLError(problem="a key is given twice", problem_mark=node.start_mark)
+            raise _fault("a key is given twice", node.start_mark)
         return mapping
 
 
@@ -73,5 +95,3 @@ def read_yaml(file: Traversable | SettingsFile) -> Any:
         raise InputError(f"{file}, line {line}: not valid YAML: {error.problem}.") from None
     except yaml.YAMLError:
         raise InputError(f"{file} holds control characters. Save it as UTF-8 text.") from None
-    except RecursionError:
-        raise InputError(f"{file} is nested too deeply to hold settings.") from None

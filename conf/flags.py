@@ -187,6 +187,7 @@ class EvidenceFlags:
         float,
         _evidence("FRACTION", "Share of test words to misspell. Default: 0.25.", min=0.001, max=1),
     ] = 0.25
+    max_rejected: MaxRejected = 0.05
 
     @property
     def seed_list(self) -> range:

@@ -5,18 +5,23 @@ from noisegram.conf.errors import InputError
 MIB = 1 << 20
 
 MAX_TEXT_BYTES = 32 * MIB
+MAX_LINE_CHARACTERS = 4 * MAX_TEXT_BYTES
+MAX_MADE_BYTES = 512 * MIB  # of a text and its copies, which Spark holds as one row
 MAX_CLASSES = 20_000
 MAX_SPLITS = 20
 MAX_COLUMNS = 2_000
 MAX_COPIES = 256
+MAX_STEPS = 256
 MAX_GROWTH = 16
 MAX_REPEAT_NUM = 10
 MAX_RECIPE_BYTES = MIB
+MAX_RECIPE_DEPTH = 20
+MAX_SET_PAIRS = 1 << 16
 MAX_DICTIONARY_BYTES = 16 * MIB
 MAX_EVALUATED_BYTES = 1024 * MIB
 MAX_WHOLE_FILE_BYTES = 256 * MIB
 MAX_WORKBOOK_BYTES = 64 * MIB
-PROTECT_SECONDS_PER_TEXT = 2.0
+PROTECT_SECONDS = 2.0  # on a text, or on each MB of a longer one
 
 
 def check_class_count(count: int) -> None:

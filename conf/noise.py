@@ -10,7 +10,7 @@ from pydantic import Field, ValidationInfo, field_validator
 from noisegram.conf.errors import suggest
 from noisegram.conf.files import named_file, read_text, read_yaml
 from noisegram.conf.keyboards import Layout, layouts
-from noisegram.conf.limits import MAX_REPEAT_NUM
+from noisegram.conf.limits import MAX_REPEAT_NUM, MAX_SET_PAIRS
 from noisegram.conf.operators import NOISEMIX_OPERATORS, OPERATORS
 from noisegram.conf.schema import Settings
 from noisegram.conf.shipped import json_table
@@ -83,6 +83,11 @@ class Typing(Protection):
     @field_validator("word_sets", "look_alikes")
     @classmethod
     def _sets_keep_promises(cls, sets: Sets, info: ValidationInfo) -> Sets:
+        if sum(len(members) * (len(members) - 1) for members in sets) > MAX_SET_PAIRS:
+            raise ValueError(
+                f"the sets pair more than {MAX_SET_PAIRS:,} members, which is the limit. "
+                "Is each set on a line of its own?"
+            )
         for members in sets:
             for member in members:
                 if member.split() != [member] or unicodedata.category(member[0])[0] in "MC":

@@ -7,7 +7,7 @@ from pydantic import Field, TypeAdapter, field_validator, model_validator
 
 from noisegram.conf.cleaning import Cleaning
 from noisegram.conf.languages import language_code
-from noisegram.conf.limits import MAX_COPIES, MAX_GROWTH
+from noisegram.conf.limits import MAX_COPIES, MAX_GROWTH, MAX_STEPS
 from noisegram.conf.schema import Settings
 from noisegram.conf.steps import Step
 from noisegram.conf.word_steps import SimilarWords
@@ -85,6 +85,8 @@ class Recipe(Settings):
             raise ValueError(f"each variant needs a name of its own, other than {ORIGINAL!r}.")
         if sum(variant.copies for variant in variants) > MAX_COPIES:
             raise ValueError(f"the limit is {MAX_COPIES} copies of a row, over all variants.")
+        if sum(len(variant.steps) for variant in variants) > MAX_STEPS:
+            raise ValueError(f"the limit is {MAX_STEPS} steps, over all variants.")
         return variants
 
     @field_validator("balance", mode="before")

@@ -10,9 +10,9 @@ import pyarrow as pa
 
 from noisegram.conf.columns import UNPARSED, Columns, fold
 from noisegram.conf.errors import InputError, suggest
-from noisegram.conf.limits import MAX_TEXT_BYTES
+from noisegram.conf.limits import MAX_TEXT_BYTES, MIB
 from noisegram.corpus.tabs import split_tabs
-from noisegram.corpus.text import batched
+from noisegram.corpus.text import batched, csv_reader
 
 DELIMITERS = ",;\t|"
 LINES_ABOVE_HEADER = 50
@@ -76,7 +76,7 @@ def _sample(head: str, delimiter: str) -> list[tuple[int, list[str]]]:
     """The rows that aren't empty, each with its last line's number."""
     is_literal = delimiter == "\t" and not head.lstrip().startswith('"')
     lines = io.StringIO(head, newline="")
-    reader = csv.reader(lines, delimiter=delimiter, quotechar=None if is_literal else '"')
+    reader = csv_reader(lines, delimiter=delimiter, quotechar=None if is_literal else '"')
     rows = ((reader.line_num, [_unquote(cell) for cell in row]) for row in reader)
     return list(islice(((line, row) for line, row in rows if "".join(row).strip()), 200)) or [
         (0, [])
@@ -134,8 +134,7 @@ def parse(
 
 def _split_csv(lines: Iterable[str], path: str, dialect: Dialect) -> Iterator[list[str]]:
     """Strict, because other parsers let an unclosed quote swallow the rest of the file."""
-    csv.field_size_limit(max(csv.field_size_limit(), MAX_TEXT_BYTES))
-    reader = csv.reader(
+    reader = csv_reader(
         lines, delimiter=dialect.delimiter, skipinitialspace=dialect.is_padded, strict=True
     )
     finished = 0
@@ -144,7 +143,15 @@ def _split_csv(lines: Iterable[str], path: str, dialect: Dialect) -> Iterator[li
             yield row
             finished = reader.line_num
     except csv.Error as error:
+        cause = (
+            f"a quote opens a value in this row and is not closed at its end ({error}). Close it"
+        )
+        if "limit" in str(error):
+            cause = (
+                f"a value is over the limit of {MAX_TEXT_BYTES // MIB} MB, or its quote is never "
+                "closed. Cut it or close it"
+            )
         raise InputError(
-            f"{path}, line {dialect.lines_to_skip + finished + 1}: a quote opens a value in this "
-            f"row and is not closed at its end ({error}). Close it, and double any quote inside it."
+            f"{path}, line {dialect.lines_to_skip + finished + 1}: {cause}, and double any quote "
+            "inside it."
         ) from None

@@ -85,7 +85,7 @@ def infer(values: list[Any]) -> pa.DataType:
     """The one type that holds all these JSON values."""
     found = []
     for kind in set(map(type, values)) - {type(None)}:
-        alike: list[Any] = [value for value in values if type(value) is kind]
+        alike: list[Any] = [value for value in values if type(value) is kind and value == value]
         if kind is dict:
             keys = dict.fromkeys(key for value in alike for key in value)
             check_width(len(keys))
@@ -96,7 +96,7 @@ def infer(values: list[Any]) -> pa.DataType:
             found.append(pa.list_(infer([item for value in alike for item in value])))
         elif kind is int and max(map(abs, alike)) >= 1 << 63:
             found.append(pa.string())
-        else:
+        elif alike:
             found.append(_SCALARS[kind])
     return reduce(merge, found, pa.null())
 
@@ -116,7 +116,7 @@ def _build(values: list[Any], kind: pa.DataType) -> pa.Array:
 
 
 def _fit(value: Any, kind: pa.DataType) -> Any:
-    if value is None:
+    if value is None or value != value:  # Python writes a table's missing values as NaN.
         return None
     if isinstance(kind, pa.StructType):
         return {field.name: _fit(value.get(field.name), field.type) for field in kind}

@@ -33,6 +33,11 @@ def compression_of(path: str) -> str | None:
     return COMPRESSIONS.get(path.lower().rpartition(".")[2])
 
 
+def format_of(path: str) -> str | None:
+    parts = path.lower().rpartition("/")[2].split(".")[1 : -1 if compression_of(path) else None]
+    return EXTENSIONS.get(parts[-1]) if parts else None
+
+
 @dataclass(frozen=True)
 class InputFile:
     path: str
@@ -54,10 +59,7 @@ class InputFile:
 
     @property
     def format_by_name(self) -> str | None:
-        if self.table_version is not None:
-            return "delta"
-        parts = self.name.lower().split(".")[1 : -1 if self.compression else None]
-        return EXTENSIONS.get(parts[-1]) if parts else None
+        return "delta" if self.table_version is not None else format_of(self.name)
 
 
 @dataclass

@@ -1,6 +1,7 @@
 """One input file: its format, its columns and its rows."""
 
 import io
+import re
 from collections.abc import Iterator
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
@@ -12,11 +13,12 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from noisegram.conf.errors import InputError
+from noisegram.conf.limits import MAX_TEXT_BYTES
 from noisegram.conf.reading import FORMATS, Reading
 from noisegram.corpus import delimited, delta_rows, json_records, lines, tabs, workbook
 from noisegram.corpus.kinds import merge
 from noisegram.corpus.listing import InputFile
-from noisegram.corpus.text import BATCH_CHARACTERS, BATCH_ROWS, line_batches, open_text
+from noisegram.corpus.text import BATCH_CHARACTERS, BATCH_ROWS, line_batches, lines_of, open_text
 
 HEAD_CHARACTERS = 1 << 16
 LINE_FORMATS = ("jsonl", "fasttext", "lines")
@@ -77,13 +79,14 @@ class Source:
             if self.format == "json":
                 yield from json_records.parse_array(stream, self.file.path, self.nested)
             else:
-                yield from map(self.json_lines, line_batches(stream))
+                yield from map(self.json_lines, line_batches(stream, self.file.path))
 
     def json_lines(self, batch: list[str]) -> json_records.Records:
         return json_records.parse_lines(batch, self.nested)
 
     def tables(self, types: Types) -> Iterator[pa.Table]:
         """The rows, under the file's own names. `types` has the columns that are wanted."""
+        path = self.file.path
         if self.format == "parquet":
             with self.open_parquet() as parquet:
                 batches = parquet.iter_batches(self.batch_rows, columns=list(types))
@@ -95,14 +98,14 @@ class Source:
         elif self.dialect:
             evidence = self._weigh_quoting(self.dialect) if self.dialect.delimiter == "\t" else 1
             with self.open_text() as stream:
-                yield from delimited.parse(stream, self.file.path, self.dialect, evidence)
+                yield from delimited.parse(lines_of(stream, path), path, self.dialect, evidence)
         else:
             with self.open_text() as stream:
-                yield from (self.parse_lines(batch, types) for batch in line_batches(stream))
+                yield from (self.parse_lines(batch, types) for batch in line_batches(stream, path))
 
     def _weigh_quoting(self, dialect: delimited.Dialect) -> int:
         with self.open_text() as stream:
-            return tabs.weigh_quoting(stream, len(dialect.names))
+            return tabs.weigh_quoting(lines_of(stream, self.file.path), len(dialect.names))
 
     def parse_lines(self, batch: list[str], types: Types) -> pa.Table:
         if self.format == "jsonl":
@@ -130,8 +133,7 @@ def inspect(file: InputFile, reading: Reading) -> Source | None:
         stream = file.storage.open(file.path)
         sheet = workbook.choose_sheet(stream, file, reading.sheet, reading.columns.text)
         source = replace(source, sheet=sheet)
-    with source.open_text() as text:
-        head = text.read(HEAD_CHARACTERS)
+    head = _read_head(source, has_header=not reading.names)
     if not head.strip() and len(head) < HEAD_CHARACTERS:
         return None
 
@@ -152,6 +154,21 @@ def inspect(file: InputFile, reading: Reading) -> Source | None:
     )
 
 
+def _read_head(source: Source, has_header: bool) -> str:
+    """Up to the end of a record, since the label may follow a long text."""
+    with source.open_text() as stream:
+        parts = [stream.read(HEAD_CHARACTERS)]
+        if source.format.startswith("json") and _json_format(parts[0], source.format) == "json":
+            return parts[0]
+        quotes, size = parts[0].count('"'), 0
+        for line in lines_of(stream, source.file.path):
+            parts.append(line)
+            quotes, size = quotes + line.count('"'), size + len(line)
+            if has_header or quotes % 2 == 0 or size > MAX_TEXT_BYTES:
+                break
+    return "".join(parts)[:MAX_TEXT_BYTES]
+
+
 def _refuse_binary(source: Source) -> None:
     with source.file.storage.open(source.file.path) as stream:
         if not source.file.compression and b"\0" in stream.read(1024):
@@ -166,7 +183,7 @@ def _unknown_format(source: Source) -> InputError:
 
 
 def _text_format(source: Source, head: str, reading: Reading) -> str:
-    if lines.looks_like_fasttext(head.splitlines()):
+    if lines.looks_like_fasttext(re.split("[\r\n]", head)):
         return "fasttext"
     first = head.lstrip().splitlines()[0] if head.strip() else ""
     # Excel saves tab-separated sheets as .txt.

@@ -1,15 +1,16 @@
 """Bytes to text: decompression, decoding and batching of lines."""
 
 import codecs
+import csv
 import io
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from typing import BinaryIO, TextIO, TypeVar
+from typing import Any, BinaryIO, TextIO, TypeVar
 
 import pyarrow as pa
 
 from noisegram.conf.errors import InputError
-from noisegram.conf.limits import MIB
+from noisegram.conf.limits import MAX_LINE_CHARACTERS, MAX_TEXT_BYTES, MIB
 
 BATCH_ROWS = 10_000
 BATCH_CHARACTERS = 8 * MIB
@@ -58,6 +59,11 @@ def open_text(
             raise InputError(f"Can't read {path}: {error}. Is it damaged, or misnamed?") from None
 
 
+def csv_reader(lines: Iterable[str], **dialect: Any) -> Any:
+    csv.field_size_limit(max(csv.field_size_limit(), MAX_TEXT_BYTES))
+    return csv.reader(lines, **dialect)
+
+
 def batched(items: Iterable[Item], size: Callable[[Item], int]) -> Iterator[list[Item]]:
     batch, filled = [], 0
     for item in items:
@@ -70,5 +76,16 @@ def batched(items: Iterable[Item], size: Callable[[Item], int]) -> Iterator[list
         yield batch
 
 
-def line_batches(stream: TextIO) -> Iterator[list[str]]:
-    return batched((line.rstrip("\r\n") for line in stream), len)
+def lines_of(stream: TextIO, path: str) -> Iterator[str]:
+    """With their endings. Iterating over the stream would load a line of any length."""
+    while line := stream.readline(MAX_LINE_CHARACTERS):
+        if len(line) == MAX_LINE_CHARACTERS:
+            raise InputError(
+                f"{path} has a line over the limit of {MAX_LINE_CHARACTERS // MIB} MB, which "
+                f"starts {line[:40]!r}. Put each row on a line of its own."
+            )
+        yield line
+
+
+def line_batches(stream: TextIO, path: str) -> Iterator[list[str]]:
+    return batched((line.rstrip("\r\n") for line in lines_of(stream, path)), len)

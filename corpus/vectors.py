@@ -14,7 +14,7 @@ from noisegram.corpus.text import open_text
 MAX_DIMENSIONS = 4096
 MAX_LINE = 40 * MAX_DIMENSIONS
 EXPECTED = "Vectors are text: a word and its numbers on each line. Unpack a .zip; convert a .bin."
-_HEADER = re.compile(r"([0-9]{1,12}) ([0-9]{1,12})")
+_HEADER = re.compile(r" *([0-9]{1,12}) +([0-9]{1,12})")
 _NUMBER = re.compile(r"[+-]?(\d+(\.\d*)?|\.\d+)([eE][+-]?\d+)?")
 
 

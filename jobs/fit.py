@@ -1,10 +1,12 @@
 """Fits the model: one pass counts the terms of every class, and one samples the pools."""
 
 import pickle
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 import pyarrow as pa
+from pyspark import Accumulator
 from pyspark.sql import DataFrame, Window
 from pyspark.sql import functions as F
 from pyspark.sql.pandas.types import from_arrow_schema
@@ -28,6 +30,7 @@ from noisegram.udfs.keywords import (
 from noisegram.udfs.model import FittedModel
 from noisegram.udfs.pools import POOL, merge_pools, sample_pools
 from noisegram.udfs.screening import Rows, screen
+from noisegram.udfs.tally import Tally
 
 # LDA sees each class's most frequent terms. The bound keeps its topic matrix small.
 LDA_VOCABULARY = 50_000
@@ -54,12 +57,17 @@ def fit_model(
 
 
 def fit_keywords(
-    frame: DataFrame, roles: dict[str, str], model: FittedModel, report: Callable[[str], None]
+    frame: DataFrame,
+    roles: dict[str, str],
+    model: FittedModel,
+    report: Callable[[str], None],
+    counts: Accumulator[Tally] | None = None,
 ) -> FittedModel:
+    """`counts` gets the numbers of rows that were read and rejected."""
     settings = model.recipe.keywords
     report("Counting each class's terms")
     totals = (
-        _map_training(frame, roles, model, count_terms, COUNTS)
+        _map_training(frame, roles, model, count_terms, COUNTS, counts)
         # Each batch is added up already. With many classes, adding before the shuffle only spills.
         .repartition("label", "term")
         .groupBy("label", "term")
@@ -92,14 +100,17 @@ def _map_training(
     model: FittedModel,
     function: Callable[[Rows, Cleaner], pa.Table],
     schema: pa.Schema,
+    counts: Accumulator[Tally] | None = None,
 ) -> DataFrame:
     recipe, threshold = model.recipe, model.columns.threshold
 
     def run(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
         cleaner = cleaner_for(recipe.clean, recipe.language)
         for batch in batches:
-            rows = screen(batch, threshold, recipe.holdout).training().for_cleaner()
-            yield from function(rows, cleaner).to_batches()
+            rows = screen(batch, threshold, recipe.holdout)
+            if counts is not None:
+                counts.add(Tally(Counter(read=len(rows)), rows.rejects()))
+            yield from function(rows.training().for_cleaner(), cleaner).to_batches()
 
     return _fields(frame, roles).mapInArrow(run, from_arrow_schema(schema))
 

@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Option
 
 from noisegram.conf.commands import run_commands
-from noisegram.conf.flags import InputFlags, Inputs, JobFlags, RecipeFlags
+from noisegram.conf.flags import InputFlags, Inputs, JobFlags, MaxRejected, RecipeFlags
 
 
 def keywords(
@@ -16,12 +16,13 @@ def keywords(
     job_flags: JobFlags,
     show: Annotated[int, Option(min=1, metavar="N", help="Keywords shown for each class.")] = 20,
     as_json: Annotated[bool, Option("--json", help="Print all, with weights, as JSON.")] = False,
+    max_rejected: MaxRejected = 0.05,
 ) -> None:
     """Print each class's keywords, best first."""
     from noisegram.jobs.runs import run_keywords
     from noisegram.jobs.summary import print_keywords
 
-    model = run_keywords(inputs, (input_flags, recipe_flags, job_flags))
+    model = run_keywords(inputs, (input_flags, recipe_flags, job_flags), max_rejected)
     if as_json:
         sys.stdout.buffer.write(model.keywords_json())
     else:

@@ -29,7 +29,8 @@ from noisegram.jobs.scan import COMPRESSION_RATIO, expanded_size, is_local
 from noisegram.jobs.session import Launcher
 from noisegram.udfs.augmenter import warm_up
 from noisegram.udfs.model import FittedModel
-from noisegram.udfs.screening import check_types, fields_of, no_usable_rows, screen
+from noisegram.udfs.rejects import first_fault, no_usable_rows
+from noisegram.udfs.screening import check_types, fields_of, screen
 
 # Up to this size, reading local JSON through on the driver is quicker than a Spark job.
 DRIVER_BYTES = 64 * MIB
@@ -116,11 +117,12 @@ def make_plan(corpus: Corpus, model: FittedModel, flags: JobFlags, launcher: Lau
 def _check_first_rows(corpus: Corpus, reading: Reading) -> None:
     """Reads until a usable row turns up, which also finds the faults of a small file."""
     rejects: Counter[str] = Counter()
-    size = 0
+    size, example = 0, ""
     for table in corpus.tables():
         rows = screen(fields_of(table, corpus.roles), reading.columns.threshold, 0)
         size += table.nbytes
         if rows.reason.null_count or size > DRIVER_BYTES:
             return
         rejects.update(rows.rejects())
-    raise no_usable_rows(rejects)
+        example = example or first_fault(table, rows, corpus.roles)
+    raise no_usable_rows(rejects, example)

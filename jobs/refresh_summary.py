@@ -5,10 +5,11 @@ from collections.abc import Iterator
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
+from noisegram.conf.errors import NAMES_SHOWN, some
 from noisegram.conf.terminal import print_line
 from noisegram.corpus.manifest import FORMAT_VERSION, REJECTED, to_json
-from noisegram.jobs.summary import NAMES_SHOWN, skipped_note, some
-from noisegram.udfs.screening import describe_rejects
+from noisegram.jobs.summary import skipped_note
+from noisegram.udfs.rejects import describe_rejects
 
 NOTHING, UPDATE, CREATE, REFIT, REREAD = "nothing", "update", "create", "refit", "reread"
 _WHOLE = {
@@ -32,6 +33,7 @@ class Summary:
     rejects: dict[str, int] = field(default_factory=dict)
     unseen_classes: list[str] = field(default_factory=list)
     keyword_drift: dict[str, Any] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
 
     def to_json(self) -> bytes:
         return to_json({"format_version": FORMAT_VERSION} | asdict(self))
@@ -66,6 +68,7 @@ def _lines(summary: Summary) -> Iterator[str]:
         rejects = f" ({describe_rejects(summary.rejects)}; see {REJECTED})" * bool(summary.rejects)
         used = f"{rows['used']:,} used, {rows['rejected']:,} rejected"
         yield f"Read {rows['read']:,} rows: {used}{rejects}."
+    yield from summary.notes
     if summary.unseen_classes:
         yield (
             f"Classes that the model was not fitted on: {some(summary.unseen_classes)}. "

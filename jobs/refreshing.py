@@ -28,6 +28,7 @@ from noisegram.jobs.refresh_summary import NOTHING, REFIT, UPDATE, Summary
 from noisegram.jobs.runs import launcher_for
 from noisegram.jobs.survey import Request, Survey
 from noisegram.udfs.model import FittedModel
+from noisegram.udfs.rejects import label_notes
 from noisegram.udfs.tally import Tally
 
 
@@ -100,8 +101,11 @@ class _Run:
         table = DeltaTable(launcher.spark, self.folder)
         with table.loading_log() if self.earlier else nullcontext():
             tally = self._screen(plan) if plan else Tally()
-        self._check(tally, table)
+        self._check(tally, table, plan)
         classes = sorted(name for name, own in tally.classes.items() if (TRAIN, ORIGINAL) in own)
+        self.summary.notes = label_notes(
+            {*tally.classes, *(self.kept.classes if self.kept else ())}
+        )
         if self.kept:
             self.summary.unseen_classes = sorted(tally.classes.keys() - set(self.kept.classes))
         if not plan:
@@ -154,10 +158,11 @@ class _Run:
         self.summary.rows["rejected"] = tally.rejects.total()
         return tally
 
-    def _check(self, tally: Tally, table: DeltaTable) -> None:
+    def _check(self, tally: Tally, table: DeltaTable, plan: Plan | None) -> None:
         if self.stale is None:
             write.check_has_training_rows(tally)
-        write.check_counts(tally, self.survey.request.max_rejected)
+        if plan:
+            write.check_counts(plan, tally, self.survey.request.max_rejected)
         if self.stale and TRAIN not in tally.splits and not table.has_training_rows_but(self.stale):
             raise InputError(
                 f"No training row would be left in {self.folder.shown}, so it stays as it is. "

@@ -1,7 +1,9 @@
 """`augment` and `keywords`, from checked flags to their results."""
 
+import sys
 from collections.abc import Sequence
 
+from noisegram.conf.commands import printable
 from noisegram.conf.flags import InputFlags, JobFlags, RecipeFlags
 from noisegram.conf.reading import Reading
 from noisegram.corpus.publish import Destination
@@ -19,8 +21,9 @@ from noisegram.jobs.plan import (
 )
 from noisegram.jobs.progress import SparkProgress
 from noisegram.jobs.session import Launcher
-from noisegram.jobs.summary import print_summary
+from noisegram.jobs.summary import print_summary, skipped_note
 from noisegram.udfs.model import FittedModel
+from noisegram.udfs.rejects import label_notes, left_out_notes
 
 Flags = tuple[InputFlags, RecipeFlags, JobFlags]
 
@@ -59,7 +62,7 @@ def run_augment(
             progress.stage("Augmenting")
             tally = write.write_rows(plan, model, storage, folder)
             write.check_has_training_rows(tally)
-            write.check_counts(tally, max_rejected)
+            write.check_counts(plan, tally, max_rejected)
             progress.stage("Checking the output")
             write.move_rejects(spark, plan.roles["text"], storage, folder)
             tally.totals["repeated_keys"] = write.count_repeated_keys(spark, tally, storage, folder)
@@ -72,15 +75,20 @@ def run_augment(
     print_summary(tally, model, output, listing.skipped)
 
 
-def run_keywords(inputs: Sequence[str], flags: Flags) -> FittedModel:
+def run_keywords(inputs: Sequence[str], flags: Flags, max_rejected: float) -> FittedModel:
     input_flags, recipe_flags, job_flags = flags
     reading = input_flags.reading("", job_flags.where)
     with SparkProgress() as progress, launcher_for(inputs, flags, progress) as launcher:
         model = _unfitted(recipe_flags, reading, launcher)
-        files = find_inputs(inputs, reading, launcher).files
-        launcher.is_brief = is_brief((file.size for file in files), model.recipe)
-        corpus = open_whole(files, reading, True, launcher)
+        listing = find_inputs(inputs, reading, launcher)
+        launcher.is_brief = is_brief((file.size for file in listing.files), model.recipe)
+        corpus = open_whole(listing.files, reading, True, launcher)
         plan = make_plan(corpus, model, job_flags, launcher)
-        model = fit_keywords(plan.frame, plan.roles, model, progress.stage)
+        counts = write.new_counts(plan)
+        model = fit_keywords(plan.frame, plan.roles, model, progress.stage, counts)
+        write.check_counts(plan, counts.value, max_rejected)
     model.check_has_classes()
+    notes = [*left_out_notes(counts.value.rejects), *label_notes(model.keywords)]
+    for note in notes + [skipped_note(listing.skipped)] * bool(listing.skipped):
+        print(printable(note), file=sys.stderr)
     return model

@@ -7,17 +7,17 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from noisegram.conf.columns import SOURCE, TRAIN, fold
+from noisegram.conf.columns import SOURCE, TRAIN
 from noisegram.conf.commands import printable
+from noisegram.conf.errors import some
 from noisegram.conf.recipe import ORIGINAL
 from noisegram.conf.terminal import open_console, plain_table, print_table
 from noisegram.corpus.manifest import REJECTED
 from noisegram.udfs.model import FittedModel
-from noisegram.udfs.screening import describe_rejects
+from noisegram.udfs.rejects import describe_rejects, label_notes
 from noisegram.udfs.tally import Tally
 
 CLASSES_SHOWN = 12
-NAMES_SHOWN = 5
 EXAMPLE_CHARACTERS = 160
 
 
@@ -60,11 +60,6 @@ def _counts(console: Console, tally: Tally, model: FittedModel) -> Table:
     return table
 
 
-def some(names: Sequence[str]) -> str:
-    more = f" and {len(names) - NAMES_SHOWN:,} more" if len(names) > NAMES_SHOWN else ""
-    return ", ".join(map(repr, names[:NAMES_SHOWN])) + more
-
-
 def _notes(tally: Tally, skipped: Sequence[str]) -> Iterator[str]:
     splits = {
         label: {split for split, _ in counts} for label, counts in sorted(tally.classes.items())
@@ -78,9 +73,7 @@ def _notes(tally: Tally, skipped: Sequence[str]) -> Iterator[str]:
         yield f"Classes with no held-out row: {some(untested)}."
     if untrained := [label for label, found in splits.items() if TRAIN not in found]:
         yield f"Classes with no training row: {some(untrained)}."
-    spellings = Counter(map(fold, splits))
-    if alike := sorted((label for label in splits if spellings[fold(label)] > 1), key=fold):
-        yield f"Labels that differ only in case or spaces are separate classes: {some(alike)}."
+    yield from label_notes(splits)
     if repeated := tally.totals["repeated_keys"]:
         yield f"Rows that repeat another's key: {repeated:,}. --dedupe keeps one row of each."
     if repeats := tally.totals["repeats"] - tally.totals["unchanged"]:

@@ -9,24 +9,28 @@ from pyspark import Accumulator
 from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql import functions as F
 
-from noisegram.conf.columns import SOURCE, SPLIT, TRAIN
+from noisegram.conf.columns import REJECT_REASON, SOURCE, SPLIT, TRAIN, UNPARSED
 from noisegram.conf.errors import InputError, RunError
 from noisegram.corpus import manifest
 from noisegram.corpus.listing import InputFile
 from noisegram.corpus.storage import Storage
-from noisegram.jobs.frames import REJECTED_SPLIT, augment_frame, named, quoted
+from noisegram.jobs.frames import REJECTED_SPLIT, augment_frame, named, quoted, rejected_frame
 from noisegram.jobs.hadoop import literal, spark_path
 from noisegram.jobs.plan import Plan
 from noisegram.udfs.adapter import TallyParam
 from noisegram.udfs.augmenter import Augmenter
 from noisegram.udfs.model import ALGORITHM_VERSION, FittedModel
-from noisegram.udfs.screening import check_faulty_share, no_usable_rows
+from noisegram.udfs.rejects import ORDINARY, check_faulty_share, describe_row, no_usable_rows
 from noisegram.udfs.tally import Tally
+
+
+def new_counts(plan: Plan) -> Accumulator[Tally]:
+    return plan.frame.sparkSession.sparkContext.accumulator(Tally(), TallyParam())
 
 
 def counted_rows(plan: Plan, model: FittedModel) -> tuple[DataFrame, Accumulator[Tally]]:
     """The augmented and the rejected rows, and their counts once they are written."""
-    counts = plan.frame.sparkSession.sparkContext.accumulator(Tally(), TallyParam())
+    counts = new_counts(plan)
     return augment_frame(plan.frame, plan.roles, Augmenter(model), counts), counts
 
 
@@ -47,10 +51,15 @@ def check_has_training_rows(tally: Tally) -> None:
         )
 
 
-def check_counts(tally: Tally, max_rejected: float) -> None:
+def check_counts(plan: Plan, tally: Tally, max_rejected: float) -> None:
+    def example() -> str:
+        rejected = rejected_frame(plan.frame, plan.roles, plan.model)
+        faulty = rejected.where(~F.col(REJECT_REASON).isin(*ORDINARY))
+        (row,) = faulty.select(*map(named, {*plan.roles.values()}), UNPARSED).take(1)
+        return describe_row(row.asDict(recursive=True), plan.roles)
+
     tally.check()
-    advice = "Nothing was written. Check the columns, or set them aside with --max-rejected 1."
-    check_faulty_share(tally.rejects, tally.totals["read"], "that were read", advice, max_rejected)
+    check_faulty_share(tally.rejects, tally.totals["read"], max_rejected, example)
 
 
 def _read_back(spark: SparkSession, storage: Storage, folders: list[str], schema: str) -> DataFrame:

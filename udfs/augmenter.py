@@ -10,7 +10,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from noisegram.conf.cleaning import Cleaning
-from noisegram.conf.limits import MIB
+from noisegram.conf.errors import InputError
+from noisegram.conf.limits import MAX_MADE_BYTES, MIB
 from noisegram.conf.recipe import Variant
 from noisegram.conf.steps import Step
 from noisegram.udfs.balance import Balancer
@@ -64,6 +65,12 @@ class Augmenter:
         rows = screen(fields, self.threshold, self.recipe.holdout)
         donated = np.arange(len(rows) + 1) * self.sources.donors.most_bytes
         offsets = to_buffers(rows.text).offsets + donated
+        longest = np.diff(offsets)[np.asarray(rows.is_training)].max(initial=0)
+        if longest * self.recipe.growth > MAX_MADE_BYTES:
+            raise InputError(
+                f"A text of {longest / MIB:.0f} MB and its {len(self.recipe.copies)} copies could "
+                f"pass the limit of {MAX_MADE_BYTES // MIB} MB. Lower --copies, or cut it up."
+            )
         for start, length in slices(offsets, OUTPUT_BYTES // self.recipe.growth):
             yield self._make(rows.slice(start, length))
 

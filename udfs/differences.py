@@ -5,7 +5,7 @@ from difflib import SequenceMatcher
 
 import regex
 
-SHOWN_WORDS = 120
+SHOWN_WORDS, SHOWN_CHARACTERS = 120, 2_400
 LEAST_LIKENESS, SHORT_WORD = 0.65, 4
 KEPT, REMOVED, ADDED = "kept", "removed", "added"
 
@@ -18,7 +18,7 @@ def compare(old: str, new: str) -> Iterator[tuple[str, str]]:
         return
     # Past a cut the two no longer line up, so both are compared a little further than is shown.
     before, after = (
-        regex.findall(r"\s*\S+|\s+", text[: 40 * SHOWN_WORDS])[: 2 * SHOWN_WORDS]
+        regex.findall(r"\s*\S+|\s+", text[:SHOWN_CHARACTERS])[: 2 * SHOWN_WORDS]
         for text in (old, new)
     )
     for _, i, j, k, m in SequenceMatcher(None, before, after, autojunk=False).get_opcodes():
@@ -31,7 +31,9 @@ def compare(old: str, new: str) -> Iterator[tuple[str, str]]:
             if i + index >= SHOWN_WORDS:
                 yield KEPT, " ..."
                 return
-            yield from _compare_clusters(first, second)
+            yield from [(KEPT, first)] if first == second else _compare_clusters(first, second)
+    if len(old) > SHOWN_CHARACTERS:
+        yield KEPT, " ..."
 
 
 def _compare_clusters(old: str, new: str) -> Iterator[tuple[str, str]]:
@@ -46,5 +48,5 @@ def _compare_clusters(old: str, new: str) -> Iterator[tuple[str, str]]:
 
 
 def _shorten(text: str) -> str:
-    words = text.split(" ", SHOWN_WORDS)
-    return text if len(words) <= SHOWN_WORDS else " ".join([*words[:-1], "..."])
+    shown = " ".join(text[:SHOWN_CHARACTERS].split(" ")[:SHOWN_WORDS])
+    return text if shown == text else f"{shown} ..."

@@ -23,7 +23,7 @@ UNLABELLED_TOO = "optional label"
 CLEANED = "cleaned"
 MALFORMED = "malformed"
 DUPLICATE = "duplicate"
-ALWAYS_TOLERATED = 10
+EMPTY_TEXT = "empty_text"
 
 _NUMBER = r"^[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d{1,2})?$"
 
@@ -81,8 +81,24 @@ class Rows:
 
 def fields_of(table: pa.Table, roles: Mapping[str, str]) -> pa.Table:
     """What `screen` is given of a corpus's rows."""
-    reasons = pc.if_else(table[UNPARSED].is_valid(), MALFORMED, None)
-    return pa.table({role: table[name] for role, name in roles.items()} | {REASON: reasons})
+    fields, is_malformed = {}, np.asarray(table[UNPARSED].is_valid())
+    for role, name in roles.items():
+        fields[role] = column = table[name]
+        try:
+            column.validate(full=True)
+        except pa.ArrowInvalid:  # Parquet's reader doesn't check that text is UTF-8.
+            is_damaged = np.array([not _decodes(value) for value in column])
+            fields[role] = column.take(pa.array(np.arange(len(column)), mask=is_damaged))
+            is_malformed = is_malformed | is_damaged
+    return pa.table(fields | {REASON: pc.if_else(is_malformed, MALFORMED, None)})
+
+
+def _decodes(value: pa.Scalar) -> bool:
+    try:
+        value.as_py()
+    except UnicodeDecodeError:
+        return False
+    return True
 
 
 def screen(fields: pa.RecordBatch | pa.Table, threshold: float, holdout: float) -> Rows:
@@ -93,7 +109,7 @@ def screen(fields: pa.RecordBatch | pa.Table, threshold: float, holdout: float) 
         raise InputError(
             f"A text is over the limit of {MAX_TEXT_BYTES // MIB} MB. Cut it into parts."
         )
-    faults = {"empty_text": _is_blank(text)}
+    faults = {EMPTY_TEXT: _is_blank(text)}
     keys = text_hashes = hash_texts(text)
 
     if "rating" in given:
@@ -171,33 +187,6 @@ def label_lists(labels: pa.Array) -> pa.Array:
 
 def is_list(kind: pa.DataType) -> bool:
     return isinstance(kind, pa.ListType | pa.LargeListType | pa.FixedSizeListType)
-
-
-def describe_rejects(rejects: Mapping[str, int]) -> str:
-    return ", ".join(
-        f"{count:,} {reason.replace('_', ' ')}" for reason, count in sorted(rejects.items())
-    )
-
-
-def check_faulty_share(
-    rejects: Mapping[str, int], read: int, source: str, advice: str, most: float = 0.05
-) -> None:
-    # Empty texts are ordinary: many reviews are only stars.
-    faulty = {reason: n for reason, n in rejects.items() if reason not in ("empty_text", DUPLICATE)}
-    if sum(faulty.values()) > max(ALWAYS_TOLERATED, most * read):
-        raise InputError(
-            f"Over {most * 100:g}% of the {read:,} rows {source} are faulty "
-            f"({describe_rejects(faulty)}). {advice}"
-        )
-
-
-def no_usable_rows(rejects: Mapping[str, int]) -> InputError:
-    if not rejects:
-        return InputError("No usable rows: the input has no rows, or none that match --where.")
-    return InputError(
-        f"No usable rows: all were rejected ({describe_rejects(rejects)}). "
-        "Check that --text, and --label or --rating, name the right columns."
-    )
 
 
 def check_types(roles: dict[str, str], schema: pa.Schema) -> None:

@@ -3,6 +3,9 @@ import pytest
 from noisegram import InputError
 from noisegram.conf.loading import built_in_recipes, load_recipe
 
+ALIASES = "a0: &a0 [x]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" for n in range(60))
+MANY_STEPS = str({"variants": [{"name": n, "steps": ["noise"] * 16} for n in range(17)]})
+
 
 def load(tmp_path, text):
     (path := tmp_path / "recipe.yaml").write_text(text)
@@ -48,7 +51,10 @@ def test_a_resolved_recipe_loads_as_itself(name):
         ("variants:\n\t- x", "line 2: not valid YAML"),
         ("", "variants: this key is required"),
         ("- a list", "should be a block of `key: value` lines"),
-        pytest.param("[" * 5000, "nested too deeply", id="deep"),
+        pytest.param("[" * 5000, "nested over the limit of 20 levels", id="deep"),
+        pytest.param(ALIASES, "its aliases repeat over the limit", id="aliases"),
+        pytest.param(with_noise(f"{{word_sets: [{[*'ab'] * 200}]}}"), "pair more than", id="sets"),
+        pytest.param(MANY_STEPS, "the limit is 256 steps", id="steps"),
         pytest.param("#" * 2_000_000, "over the limit", id="large"),
     ],
 )
@@ -90,3 +96,8 @@ def test_flags_set_every_noise_step():
     assert (step.rate, step.operators) == (0.5, {"ocr": 1, "misspell": 1})
     with pytest.raises(InputError, match="no `noise` step for --rate"):
         load_recipe("paper", rate=0.5)
+
+
+def test_an_alias_repeats_its_settings(tmp_path):
+    text = "variants: [{name: a, steps: &own [{noise: {rate: 0.5}}]}, {name: b, steps: *own}]"
+    assert [step.noise.rate for step in load(tmp_path, text).steps] == [0.5, 0.5]

@@ -1,4 +1,5 @@
 import json
+import math
 
 import pytest
 from helpers import read_rows, write_jsonl
@@ -39,6 +40,9 @@ def test_a_line_that_is_no_object_is_set_aside(tmp_path):
         (["a", ["b", "c"]], [["a"], ["b", "c"]]),
         ([{"a": 1}, {"b": []}], [{"a": 1, "b": None}, {"a": None, "b": []}]),
         ([{"a": 1}, "x"], ['{"a":1}', "x"]),
+        (["spam", math.nan], ["spam", None]),
+        ([2**62 + 1, math.nan], [2**62 + 1, None]),
+        ([["a"], math.nan], [["a"], None]),
         ([{}, None], ["{}", None]),
     ],
 )

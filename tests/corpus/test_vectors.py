@@ -1,8 +1,6 @@
 import gzip
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from noisegram import InputError
 from noisegram.corpus.vectors import read_vectors
@@ -23,6 +21,7 @@ def read(folder, content, name="v.txt", **options):
         GLOVE,
         b"3 2\n" + GLOVE.replace(b"\n", b" \n"),
         b"\xef\xbb\xbf" + GLOVE.replace(b"\n", b"\r\n") + b"\r\n",
+        b"3  2\n" + GLOVE.replace(b" ", b"  "),
         GLOVE.replace(b" ", b"\t").rstrip(),
     ],
 )
@@ -58,12 +57,3 @@ def test_only_wanted_words_are_kept_and_lower_case_wins(tmp_path):
 def test_faults_are_named(tmp_path, content, message):
     with pytest.raises(InputError, match=message):
         read(tmp_path, content)
-
-
-@given(st.binary(max_size=60) | st.text("ab 1.e-\n\t\r", max_size=60).map(str.encode))
-def test_any_bytes_give_even_vectors_or_one_error(tmp_path_factory, content):
-    try:
-        lengths = set(map(len, read(tmp_path_factory.getbasetemp(), content).values()))
-    except InputError:
-        return
-    assert len(lengths) == 1

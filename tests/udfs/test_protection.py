@@ -1,10 +1,16 @@
 import re
 
+import numpy as np
 import pyarrow as pa
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 import noisegram
 from noisegram import noise
+from noisegram.conf.noise import Noise
+from noisegram.udfs.buffers import TEXT
+from noisegram.udfs.noise.masks import compile_patterns, protected_bytes
 
 KINDS = {
     "urls": "HTTPS://Example.org/A",
@@ -44,6 +50,16 @@ def test_a_missing_space_after_a_full_stop_is_no_url():
 def test_words_phrases_and_patterns(protect, expected):
     text = "The Cat, Cats É [A.b] New York City"
     assert lowered(text, protect=[*protect, "the"]) == expected
+
+
+@given(st.lists(st.text("aAb .", max_size=11), max_size=12), st.text("aAbB .\n", max_size=30))
+def test_a_list_of_phrases_covers_what_each_covers_alone(phrases, filler):
+    def covered(some):
+        patterns = compile_patterns(Noise(protect=some), "en")
+        mask = protected_bytes(pa.array([" ".join([filler, *phrases])], TEXT), patterns, None)
+        return set(np.flatnonzero(mask))
+
+    assert covered(phrases) == set().union(*(covered([phrase]) for phrase in phrases))
 
 
 def test_a_patterns_whole_match_is_protected_whatever_its_groups_are_named():

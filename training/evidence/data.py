@@ -17,14 +17,14 @@ from noisegram.corpus.storage import local_path
 from noisegram.training.examples import ClassCounts
 from noisegram.udfs.buffers import TEXT, as_array
 from noisegram.udfs.hashing import hash_texts, streams
-from noisegram.udfs.screening import (
+from noisegram.udfs.rejects import (
     check_faulty_share,
-    check_types,
-    describe_rejects,
-    fields_of,
+    first_fault,
+    label_notes,
+    left_out_notes,
     no_usable_rows,
-    screen,
 )
+from noisegram.udfs.screening import check_types, fields_of, screen
 from noisegram.udfs.tokens import spaced_tokens
 
 CLEAN = "clean"
@@ -33,13 +33,15 @@ VALIDATION_SHARE, MOST_VALIDATION_ROWS = 0.15, 2_000
 FEWEST_ROWS = 10
 
 
-def read_labelled(paths: Sequence[str], reading: Reading, notes: list[str]) -> pa.Table:
+def read_labelled(
+    paths: Sequence[str], reading: Reading, notes: list[str], max_rejected: float = 0.05
+) -> pa.Table:
     """The usable rows: `text`, `label` as a list, `split`, and any `id` and `language`."""
     corpus = open_corpus(list(map(local_path, paths)), reading)
     check_types(corpus.roles, corpus.schema)
     if not {"label", "rating"} & set(corpus.roles):
         raise InputError(f"{paths[0]} has no label column. Name one with --label or --rating.")
-    tables, rejects, size = [], Counter[str](), 0
+    tables, rejects, size, example = [], Counter[str](), 0, ""
     for table in corpus.tables():
         given = fields_of(table, corpus.roles)
         rows = screen(given, reading.columns.threshold, 0)
@@ -47,17 +49,18 @@ def read_labelled(paths: Sequence[str], reading: Reading, notes: list[str]) -> p
         own |= {role: given[role] for role in ("id", "language") if role in corpus.roles}
         tables.append(pa.table(own).filter(rows.reason.is_null()))
         rejects.update(rows.rejects())
+        example = example or first_fault(table, rows, corpus.roles)
         if (size := size + rows.text.nbytes) > MAX_EVALUATED_BYTES:
             raise InputError(
                 f"Evaluating holds its rows in memory, up to {MAX_EVALUATED_BYTES // MIB:,} MB of "
                 "text. Give it some of the files."
             )
     if not (used := sum(map(len, tables))):
-        raise no_usable_rows(rejects)
-    check_faulty_share(rejects, used + rejects.total(), f"of {paths[0]}", "Check the columns.")
-    if rejects:
-        notes.append(f"Rows left out of {paths[0]}: {describe_rejects(rejects)}.")
-    return pa.concat_tables(tables).combine_chunks()
+        raise no_usable_rows(rejects, example)
+    check_faulty_share(rejects, used + rejects.total(), max_rejected, lambda: example)
+    usable = pa.concat_tables(tables).combine_chunks()
+    notes += left_out_notes(rejects, paths[0]) + label_notes(count_classes(usable).by_class)
+    return usable
 
 
 def texts_of(rows: pa.Table) -> pa.Array:

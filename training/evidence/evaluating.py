@@ -70,13 +70,14 @@ def run_evaluation(
     makers = {name: maker_for(recipe) for name, recipe in recipes.items()}
 
     reading, notes = input_flags.reading(keep=""), list[str]()
-    rows = read_labelled(inputs, reading, notes)
-    test_rows = read_labelled([test], reading, notes) if test else None
+    rows = read_labelled(inputs, reading, notes, evidence.max_rejected)
+    test_rows = read_labelled([test], reading, notes, evidence.max_rejected) if test else None
     data = Data.of(rows, test_rows, evidence.rows, evidence.seed, TEST_SHARE)
     add_misspelt_test(data, evidence, notes)
     if typo_test:
         own = replace(input_flags, text=typo_text, columns=None) if typo_text else input_flags
-        data.add_test(TYPED, read_labelled([typo_test], own.reading(keep=""), notes))
+        typed = read_labelled([typo_test], own.reading(keep=""), notes, evidence.max_rejected)
+        data.add_test(TYPED, typed)
     learner, seeds = make_learner(given, evidence.metric, data), evidence.seed_list
 
     with Progress() as progress, destination.staging() as folder:

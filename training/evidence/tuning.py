@@ -109,7 +109,7 @@ def run_tuning(
         raise InputError("tune searches with fastText. Check its recipe on a CNN with evaluate.")
     load_recipe(base | {"variants": []})
 
-    rows = read_labelled(inputs, input_flags.reading(keep=""), notes)
+    rows = read_labelled(inputs, input_flags.reading(keep=""), notes, evidence.max_rejected)
     # The input's own test rows stay untouched, for the user's last word.
     data = Data.of(
         training_only(rows), None, evidence.rows or SEARCH_ROWS, evidence.seed, CHECK_SHARE
