@@ -1,5 +1,6 @@
 """Runs commands, with the exit statuses that all of them share."""
 
+import io
 import signal
 import sys
 from collections.abc import Callable
@@ -23,6 +24,8 @@ def run_commands(*commands: Callable[..., None]) -> None:
     )
     for command in commands:
         app.command()(with_flags(command))
+    if isinstance(sys.stdout, io.TextIOWrapper):  # A scheduler's locale may be plain ASCII.
+        sys.stdout.reconfigure(errors="backslashreplace")
     # A scheduler's stop then cleans up as Ctrl-C does.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:

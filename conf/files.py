@@ -48,8 +48,8 @@ class _TextLoader(yaml.BaseLoader):
         size = self._sizes.setdefault(id(node), 1)
         size += len(node.value) if isinstance(node, yaml.ScalarNode) else 0
         self._sizes[id(parent)] = self._sizes.get(id(parent), 1) + size
-        if size > 2 * MAX_RECIPE_BYTES:
-            raise _fault(f"its aliases repeat over the limit of {MAX_RECIPE_BYTES:,} bytes", mark)
+        if size > (most := 2 * MAX_RECIPE_BYTES):
+            raise _fault(f"its aliases repeat over the limit of {most:,} bytes", mark)
         return node
 
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Hashable, Any]:

@@ -2,9 +2,10 @@
 
 import csv
 import io
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice
+from itertools import chain, islice, pairwise
 
 import pyarrow as pa
 
@@ -16,6 +17,7 @@ from noisegram.corpus.text import batched, csv_reader
 
 DELIMITERS = ",;\t|"
 LINES_ABOVE_HEADER = 50
+_TOTAL = re.compile(r"\s*((grand )?totals?|sum|average)[:\s]*", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -115,21 +117,36 @@ def parse(
     else:
         rows = _split_csv(body, path, dialect)
     header = list(dialect.names)
-    for batch in batched(rows, lambda row: sum(map(len, row))):
-        kept = []
-        for row in batch:
-            if not any(map(str.strip, row)):
-                continue
-            # Too many values, or the header again, as in files that were joined with `cat`.
-            if (len(row) > width and any(row[width:])) or (row == header and width > 1):
-                kept.append([""] * width + [dialect.delimiter.join(row)])
-            else:
-                kept.append(row[:width] + [""] * (max(width - len(row), 0) + 1))
-        if kept:
-            columns = ([cell or None for cell in column] for column in zip(*kept, strict=True))
-            yield pa.table(
-                [pa.array(column, pa.string()) for column in columns], [*header, UNPARSED]
-            )
+    filled = (row for row in rows if any(map(str.strip, row)))
+    for batch in batched(_fitted(filled, header, dialect), lambda row: sum(map(len, row))):
+        columns = ([cell or None for cell in column] for column in zip(*batch, strict=True))
+        yield pa.table([pa.array(column, pa.string()) for column in columns], [*header, UNPARSED])
+
+
+def _fitted(rows: Iterable[list[str]], header: list[str], dialect: Dialect) -> Iterator[list[str]]:
+    """Each row with a value for every column, and then one for UNPARSED."""
+    width = len(header)
+    for row, following in pairwise(chain(rows, [[]])):
+        is_no_data = (
+            (len(row) > width and any(row[width:]))
+            # The header again, as in files that were joined with `cat`.
+            or (row[-1] == header[-1] and width > 1 and _without_mark(row) == header)
+            or (not following and dialect.lines_to_skip and _is_total(row))
+        )
+        if is_no_data:
+            yield [""] * width + [dialect.delimiter.join(row)]
+        else:
+            yield row[:width] + [""] * (max(width - len(row), 0) + 1)
+
+
+def _without_mark(row: list[str]) -> list[str]:
+    return [_unquote(row[0].removeprefix("\ufeff")), *row[1:]]
+
+
+def _is_total(row: list[str]) -> bool:
+    """What a spreadsheet puts below a table: "Total", and only numbers beside it."""
+    name, *sums = filter(str.strip, row)
+    return bool(_TOTAL.fullmatch(name) and sums) and not any(map(str.isalpha, "".join(sums)))
 
 
 def _split_csv(lines: Iterable[str], path: str, dialect: Dialect) -> Iterator[list[str]]:

@@ -48,7 +48,8 @@ def parse_lines(lines: list[str], nested: Sequence[str]) -> Records:
     records = Records([], [])
     for line in lines:
         try:
-            value = from_json(line, cache_strings="keys")
+            # Lines cut from an array end in a comma, and joined files keep their byte-order marks.
+            value = from_json(line.strip("\ufeff, "), cache_strings="keys")
         except ValueError:
             if not line.strip():
                 continue

@@ -81,8 +81,8 @@ def lines_of(stream: TextIO, path: str) -> Iterator[str]:
     while line := stream.readline(MAX_LINE_CHARACTERS):
         if len(line) == MAX_LINE_CHARACTERS:
             raise InputError(
-                f"{path} has a line over the limit of {MAX_LINE_CHARACTERS // MIB} MB, which "
-                f"starts {line[:40]!r}. Put each row on a line of its own."
+                f"{path} has a line over the limit of {MAX_LINE_CHARACTERS // MIB} MB. "
+                "Put each row on a line of its own."
             )
         yield line
 

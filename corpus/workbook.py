@@ -8,7 +8,7 @@ from python_calamine import CalamineError, CalamineWorkbook
 
 from noisegram.conf.columns import fold
 from noisegram.conf.errors import InputError, suggest
-from noisegram.conf.limits import MAX_WORKBOOK_BYTES, MIB
+from noisegram.conf.limits import MAX_SHEET_CELLS, MAX_WORKBOOK_BYTES, MIB
 from noisegram.corpus.delimited import LINES_ABOVE_HEADER
 from noisegram.corpus.listing import InputFile
 
@@ -28,8 +28,20 @@ def _open(stream: BinaryIO, file: InputFile) -> CalamineWorkbook:
             ) from None
 
 
-def _rows(workbook: CalamineWorkbook, sheet: str, most: int | None = None) -> list[list[Any]]:
-    return workbook.get_sheet_by_name(sheet, load_merged_cells=False).to_python(nrows=most)
+def _rows(
+    workbook: CalamineWorkbook, file: InputFile, name: str, most: int | None = None
+) -> list[list[Any]]:
+    advice = "Clear any stray cell far from the data, or save it as CSV."
+    try:
+        sheet = workbook.get_sheet_by_name(name, load_merged_cells=False)
+    except CalamineError as error:
+        raise InputError(f"Can't read sheet {name!r} of {file.path}: {error}. {advice}") from None
+    if not most and sheet.height * sheet.width > MAX_SHEET_CELLS:
+        raise InputError(
+            f"Sheet {name!r} of {file.path} spans more than {MAX_SHEET_CELLS:,} cells, which is "
+            f"the limit. {advice}"
+        )
+    return sheet.to_python(nrows=most)
 
 
 def choose_sheet(stream: BinaryIO, file: InputFile, named: str | None, text_column: str) -> str:
@@ -42,7 +54,7 @@ def choose_sheet(stream: BinaryIO, file: InputFile, named: str | None, text_colu
                 f"--sheet: {file.path} has no sheet {named!r}. {suggest(named, names)}"
             )
         return named
-    heads = {name: _rows(workbook, name, LINES_ABOVE_HEADER) for name in names}
+    heads = {name: _rows(workbook, file, name, LINES_ABOVE_HEADER) for name in names}
     cells = {
         name: {fold(str(cell)) for row in rows for cell in row} for name, rows in heads.items()
     }
@@ -57,7 +69,7 @@ def choose_sheet(stream: BinaryIO, file: InputFile, named: str | None, text_colu
 
 
 def sheet_as_csv(stream: BinaryIO, file: InputFile, sheet: str) -> io.StringIO:
-    rows = _rows(_open(stream, file), sheet)
+    rows = _rows(_open(stream, file), file, sheet)
     text = io.StringIO(newline="")
     csv.writer(text).writerows(map(_as_text, row) for row in rows)
     text.seek(0)

@@ -112,27 +112,33 @@ def augment_frame(
     original = F.when(made["keeps_original"], made["original"] if recipe.clean.write else text)
     if counts is not None:
         original = original.when(made[REASON].isNotNull(), _reject_record(frame))
-    versions = [original, F.lit(ORIGINAL), F.lit(0)]
-    for index, (variant, number) in enumerate(recipe.copies):
-        versions += [made[f"copy_{index}"], F.lit(variant.name), F.lit(number)]
-
-    new_text = "__noisegram_text"
-    stacked = F.stack(F.lit(len(versions) // 3), *versions).alias(new_text, VARIANT, COPY)
+    texts = [original, *(made[f"copy_{index}"] for index in range(len(recipe.copies)))]
+    versions = [(ORIGINAL, 0), *((variant.name, number) for variant, number in recipe.copies)]
+    cells = [
+        cell
+        for index, version in enumerate(versions)
+        for cell in (F.col(f"{MADE}_{index}"), *map(F.lit, version))
+    ]
     kept = [name for name in own_columns(frame) if name != roles.get(SPLIT)]
+    added = {LABEL: made["label"]} if "rating" in roles else {}
+    added[SOURCE] = made["source"]
     return (
         frame.withColumn(MADE, udf)
-        .select("*", stacked)
-        .where(F.col(new_text).isNotNull())
+        # Taken apart first, or Spark would carry all the copies along with each one.
         .select(
-            *(
-                F.col(new_text).alias(name) if name == roles["text"] else named(name)
-                for name in kept
-            ),
-            *([made["label"].alias(LABEL)] if "rating" in roles else []),
-            made["source"].alias(SOURCE),
+            *map(named, kept),
+            *(column.alias(name) for name, column in added.items()),
+            F.coalesce(made[SPLIT], F.lit(REJECTED_SPLIT)).alias(SPLIT),
+            *(column.alias(f"{MADE}_{index}") for index, column in enumerate(texts)),
+        )
+        .select("*", F.stack(F.lit(len(versions)), *cells).alias(MADE, VARIANT, COPY))
+        .where(made.isNotNull())
+        .select(
+            *(made.alias(name) if name == roles["text"] else named(name) for name in kept),
+            *added,
             VARIANT,
             COPY,
-            F.coalesce(made[SPLIT], F.lit(REJECTED_SPLIT)).alias(SPLIT),
+            SPLIT,
         )
     )
 

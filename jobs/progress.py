@@ -33,7 +33,7 @@ class SparkProgress(Progress):
         while not self._finished.wait(POLL_SECONDS):
             if not (context := self._context):
                 continue
-            with contextlib.suppress(Py4JError, AttributeError):  # Spark may be stopping.
+            with contextlib.suppress(Py4JError, OSError, AttributeError):  # Spark may be stopping.
                 tracker = context.statusTracker()
                 stages = [
                     info for n in tracker.getActiveStageIds() if (info := tracker.getStageInfo(n))

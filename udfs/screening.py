@@ -105,9 +105,11 @@ def screen(fields: pa.RecordBatch | pa.Table, threshold: float, holdout: float) 
     """`fields` has a column for each role in play (see `Columns.choose`), and maybe REASON."""
     given = {name: as_array(fields[name]) for name in fields.schema.names}
     text = _as_text(given["text"])
-    if np.diff(to_buffers(text).offsets).max(initial=0) > MAX_TEXT_BYTES:
+    if (sizes := np.diff(to_buffers(text).offsets)).max(initial=0) > MAX_TEXT_BYTES:
+        start = pc.utf8_slice_codeunits(text[sizes.argmax()], 0, 60).as_py()
         raise InputError(
-            f"A text is over the limit of {MAX_TEXT_BYTES // MIB} MB. Cut it into parts."
+            f"The text that starts {start!r} is over the limit of {MAX_TEXT_BYTES // MIB} MB. "
+            "Cut it into parts."
         )
     faults = {EMPTY_TEXT: _is_blank(text)}
     keys = text_hashes = hash_texts(text)

@@ -6,7 +6,7 @@ import tracemalloc
 import pyarrow as pa
 import pyarrow.compute as pc
 import pytest
-from helpers import output_rows, read_rows
+from helpers import BIN, manifest, output_rows, read_rows, run_program
 
 import noisegram
 from noisegram import InputError
@@ -48,6 +48,14 @@ def test_copies_may_pass_arrows_limit_for_a_column():
     texts = noisegram.augment(table, "noise", copies=100)["text"]
     assert (texts.type, len(texts)) == (pa.string(), 22 * 101)
     assert pc.sum(pc.binary_length(texts)).as_py() > 2**31
+
+
+@pytest.mark.slow
+def test_a_hundred_copies_of_a_long_text_fit_a_small_heap(tmp_path):
+    (tmp_path / "in.txt").write_text(DOCUMENT[:MIB])
+    flags = ["--recipe", "noise", "--copies", "100", "--conf", "spark.driver.memory=1g"]
+    done = run_program(BIN / "noisegram", "augment", "in.txt", "-o", "out", *flags, cwd=tmp_path)
+    assert (done.status, manifest(tmp_path / "out")["rows"]["written"]) == (0, 101)
 
 
 def test_too_many_copies_of_a_long_text_are_refused():

@@ -1,7 +1,7 @@
 import re
 
 import pyarrow as pa
-from helpers import SAMPLE, read_rows
+from helpers import BIN, SAMPLE, read_rows, run_program
 
 import noisegram
 
@@ -39,3 +39,8 @@ def test_a_mistyped_file_name_is_no_text(cli):
     status, _, err = cli("preview", "reviews.csv")
     assert status == 2
     assert "No file or folder matches reviews.csv" in err
+
+
+def test_an_output_that_lacks_a_letter_spells_it_out():
+    status, out, _ = run_program(BIN / "noisegram", "preview", "café", PYTHONIOENCODING="ascii")
+    assert (status, "caf\\xe9" in out) == (0, True)

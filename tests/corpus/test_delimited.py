@@ -115,6 +115,17 @@ def test_a_row_with_too_many_values_is_set_aside(tmp_path):
     ]
 
 
+def test_joined_files_and_a_spreadsheets_total_add_no_rows(tmp_path):
+    content = 'text,stars\nTotal,5\n\ufeff"text",stars\nfine,4\nTotal,9\n,\n'
+    assert read(tmp_path, content) == [
+        {"text": "Total", "stars": "5"},
+        '\ufeff"text",stars',
+        {"text": "fine", "stars": "4"},
+        "Total,9",
+    ]
+    assert read(tmp_path, "text,label\ntotal,noun\n") == [{"text": "total", "label": "noun"}]
+
+
 def test_a_space_after_each_comma_is_padding(tmp_path):
     assert read(tmp_path, 'label, text\na, "one, two"\n') == [{"label": "a", "text": "one, two"}]
 

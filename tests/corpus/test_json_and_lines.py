@@ -18,6 +18,7 @@ def test_arrays_and_lines_are_read_under_either_ending(tmp_path, name):
     lines = "\r\n\r\n".join(json.dumps(row, ensure_ascii=False) for row in rows)
     assert read(tmp_path, name, "\ufeff" + lines) == rows
     assert read(tmp_path, name, json.dumps(rows, indent=2)) == rows
+    assert read(tmp_path, name, "".join(f"\ufeff{json.dumps(row)},\n" for row in rows)) == rows
 
 
 def test_a_line_that_is_no_object_is_set_aside(tmp_path):

@@ -1,3 +1,4 @@
+import openpyxl
 import pytest
 from helpers import read_rows, write_workbook
 
@@ -34,4 +35,12 @@ def test_two_such_sheets_need_the_flag(tmp_path):
 def test_a_file_that_is_no_workbook_is_refused(tmp_path):
     (tmp_path / "in.xlsx").write_text("text,label\n")
     with pytest.raises(InputError, match="not a workbook"):
+        read_rows(tmp_path / "in.xlsx")
+
+
+def test_a_stray_cell_in_the_far_corner_is_named(tmp_path):
+    workbook = openpyxl.load_workbook(write_workbook(tmp_path / "in.xlsx", Sheet=DATA))
+    workbook.active["XFD1048576"] = "x"
+    workbook.save(tmp_path / "in.xlsx")
+    with pytest.raises(InputError, match=r"'Sheet' of .*in\.xlsx.*stray cell"):
         read_rows(tmp_path / "in.xlsx")

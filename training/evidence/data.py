@@ -160,6 +160,6 @@ class Data:
 def _check_enough(count: int, kind: str) -> None:
     if count < FEWEST_ROWS:
         raise InputError(
-            f"There are {count} {kind}, and a comparison needs at least {FEWEST_ROWS}. "
+            f"A comparison needs at least {FEWEST_ROWS} {kind}, and the input gives {count}. "
             "Give it more rows."
         )
