@@ -9,7 +9,7 @@ PACKED_PIP := $(BIN)/pip --python build/environment/bin/python install -q
 
 export SPARK_LOCAL_IP ?= 127.0.0.1
 
-.PHONY: setup demo dist test test-all test-ends test-oldest test-newest faults lint bench scale evidence reproduce lock
+.PHONY: setup demo dist test test-all test-ends test-oldest test-newest fuzz faults lint bench scale evidence reproduce lock
 
 # A strict editable install links each file, so it is redone when the list of files changes.
 setup: .venv/.installed
@@ -65,6 +65,9 @@ test-oldest test-newest: test-%: setup
 	build/$*/bin/pip list 2>/dev/null | grep -E '^(pyspark|pandas|pyarrow|numba) '
 	build/$*/bin/pytest -q $(CORE)
 
+fuzz: setup
+	FUZZ_SECONDS=600 $(BIN)/pytest -qs tests/fuzz
+
 faults: setup
 	KILL_MOMENTS=20 $(BIN)/pytest -q tests/jobs/test_kills.py
 
@@ -92,10 +95,12 @@ reproduce: setup
 	$(BIN)/python benchmarks/paper.py $(DATA) out/reproduce $(EPOCHS)
 
 bench: setup build/peers
-	PYTHONPATH=build/peers $(BIN)/python benchmarks/noise_speed.py $(DATA)
+	PYTHONPATH=build/peers $(BIN)/python benchmarks/noise_speed.py $(DATA) docs/speed.svg
 	PYTHONPATH=build/peers $(BIN)/python benchmarks/realism.py $(DATA)
 	$(BIN)/python benchmarks/step_speed.py $(DATA)
-	$(BIN)/python benchmarks/job_speed.py $(DATA)
+	$(BIN)/python benchmarks/file_speed.py $(DATA)
+	$(BIN)/python benchmarks/start_speed.py
+	PYTHONPATH=$(CURDIR)/build/peers $(BIN)/python benchmarks/job_speed.py $(DATA)
 	$(BIN)/python benchmarks/loader_speed.py $(DATA)
 
 scale: setup

@@ -96,6 +96,13 @@ def _memmove(context: Any, target: Any, at: Any, source: Any, start: Any, count:
     return types.void(target, types.int64, source, types.int64, types.int64), generate
 
 
+@intrinsic  # type: ignore[untyped-decorator]
+def _block_items(context: Any, array: Any) -> Any:
+    """As a constant, which turns a block's `memmove` into one load and one store."""
+    items = 8 * _BLOCK_BYTES // array.dtype.bitwidth
+    return types.int64(array), lambda context, *_: context.get_constant(types.int64, items)
+
+
 @inline
 def copy_span(source: Any, start: int, end: int, target: Any, at: int) -> int:
     """Returns the position in `target` after the copy. The two may overlap.
@@ -108,7 +115,7 @@ def copy_span(source: Any, start: int, end: int, target: Any, at: int) -> int:
         0 <= start <= end <= len(source) and 0 <= at <= after <= len(target)
     ):
         raise IndexError
-    block = _BLOCK_BYTES // source.itemsize
+    block = _block_items(source)
     if end - start <= block and start + block <= len(source) and at + block <= len(target):
         _memmove(target, at, source, start, block)
     else:

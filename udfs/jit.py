@@ -2,7 +2,9 @@
 
 import contextlib
 import hashlib
-from collections.abc import Callable
+import os
+import tempfile
+from collections.abc import Callable, Iterator
 from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar, cast
@@ -42,9 +44,26 @@ def kernel(function: Function) -> Function:
     """A compiled function that Python calls. It releases the GIL."""
     function.__qualname__ += f"_{_sources_digest()}"
     compiled = numba.njit(nogil=True, **_OPTIONS)(function)
-    with contextlib.suppress(RuntimeError):  # No folder is writable: compile in each process.
+    try:
         compiled.enable_caching()
+    except RuntimeError:  # Neither the install nor the home folder is writable, as on executors.
+        with contextlib.suppress(RuntimeError, OSError), _caching_in_temporary_folder():
+            compiled.enable_caching()
     return cast(Function, compiled)
+
+
+@contextlib.contextmanager
+def _caching_in_temporary_folder() -> Iterator[None]:
+    """A cache is code, so the folder must be one that no one else can write to."""
+    folder = Path(tempfile.gettempdir(), f"noisegram-kernels-{os.getuid()}")
+    folder.mkdir(0o700, exist_ok=True)
+    if (status := folder.lstat()).st_uid != os.getuid() or status.st_mode & 0o022:
+        raise PermissionError(folder)
+    before, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
+    try:
+        yield
+    finally:
+        numba.config.CACHE_DIR = before
 
 
 def helper(function: Function) -> Function:

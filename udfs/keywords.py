@@ -35,7 +35,7 @@ def count_terms(rows: Rows, cleaner: Cleaner) -> pa.Table:
     size = max(len(words.vocabulary), 1)
     classes = np.repeat(labels.indices.to_numpy(), np.diff(words_per_label.offsets))
     pairs = classes * np.int64(size) + words_per_label.flatten().to_numpy()
-    pairs, counts = np.unique(pairs, return_counts=True)
+    pairs, counts = _distinct(pairs)
 
     terms = cleaner.terms_of(words.vocabulary).take(pairs % size)
     pair_of_term = pc.list_parent_indices(terms).to_numpy()
@@ -50,6 +50,14 @@ def count_terms(rows: Rows, cleaner: Cleaner) -> pa.Table:
         np.bincount(labels.indices),
     ]
     return add_up([pa.table(columns, schema=COUNTS) for columns in (found, sizes)])
+
+
+def _distinct(numbers: Any) -> tuple[Any, Any]:
+    """With their counts. Where a counter for each value is cheap, it spares the sorting."""
+    if numbers.max(initial=0) > len(numbers):
+        return np.unique(numbers, return_counts=True)
+    found = np.flatnonzero(counts := np.bincount(numbers))
+    return found, counts[found]
 
 
 def list_documents(rows: Rows, cleaner: Cleaner) -> pa.Table:

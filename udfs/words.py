@@ -5,14 +5,37 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 
+from noisegram.udfs.blocks import WIDTH, bits_below, bytes_between, count_bits, lowest_bit
 from noisegram.udfs.buffers import allocate, copy_span, from_buffers, to_buffers
 from noisegram.udfs.jit import Bytes, Ints, inline, kernel
 from noisegram.udfs.unicode import SPACE, decode
 
+# A character that starts within so many bytes ends within the block.
+STRIDE = WIDTH - 4
+EDGES_AT_ONCE = 8
+
 
 def edges_for(offsets: Ints, times: int = 1) -> Ints:
     """Room for `find_words` on the longest row, several times over if asked."""
-    return np.empty(times * (int((offsets[1:] - offsets[:-1]).max(initial=0)) + 2), np.int64)
+    longest = int((offsets[1:] - offsets[:-1]).max(initial=0))
+    return np.empty(times * (longest + 2 + EDGES_AT_ONCE), np.int64)
+
+
+@inline
+def _visible_bytes(data: Bytes, at: int, end: int) -> tuple[int, int, int]:
+    """A bit for each byte of a block that is in a word; the block's size; and the flags seen."""
+    size, seen = min(end - at, STRIDE), 0
+    visible = bytes_between(data, at, 0x21, 0xFF)
+    # Of the two-byte characters, only some that start with C2 are spaces. None is UNSPACED.
+    leads = bytes_between(data, at, 0xE0, 0xFF) | bytes_between(data, at, 0xC2, 0xC2)
+    leads &= bits_below(size)
+    while leads:
+        place = lowest_bit(leads)
+        unit, after = decode(data, at + place, end)
+        if unit & SPACE:
+            visible &= ~(bits_below(after - at) ^ bits_below(place))
+        size, seen, leads = max(size, after - at), seen | unit, leads & (leads - 1)
+    return visible, size, seen
 
 
 @inline
@@ -21,21 +44,17 @@ def find_words(data: Bytes, start: int, end: int, edges: Ints) -> tuple[int, int
 
     Returns the number of words, and flags that include UNSPACED if any character has it.
     """
-    count, seen, in_word, at = 0, 0, False, start
+    count, seen, in_word, at = 0, 0, 0, start
     while at < end:
-        # Always writing, and moving on only at an edge, avoids a mispredicted branch per word.
-        edges[np.uint64(count)] = at
-        byte = data[np.uint64(at)]
-        # Of the two-byte characters, only some that start with C2 are spaces. None is UNSPACED.
-        if (byte < 0xE0) & (byte != 0xC2):
-            visible = byte > 0x20
-            at += 1
-        else:
-            unit, at = decode(data, at, end)
-            visible = unit & SPACE == 0
-            seen |= unit
-        count += visible != in_word
-        in_word = visible
+        visible, size, flags = _visible_bytes(data, at, end)
+        changes = (visible ^ ((visible << 1) | in_word)) & bits_below(size)
+        total = count + count_bits(changes)
+        # Writing past the last edge spares a mispredicted branch for each.
+        for first in range(count, total, EDGES_AT_ONCE):
+            for step in range(EDGES_AT_ONCE):
+                edges[np.uint64(first + step)] = at + lowest_bit(changes)
+                changes &= changes - 1
+        count, seen, in_word, at = total, seen | flags, (visible >> (size - 1)) & 1, at + size
     edges[count] = end
     return (count + 1) // 2, seen
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from itertools import product
-from string import ascii_lowercase
+from string import ascii_letters
 from typing import Any
 
 import numpy as np
@@ -37,12 +37,17 @@ def noise_rules(settings: Noise, language: str) -> Any:
     records["inserts_neighbour"] = habits["inserts neighbour"] * rules.SURE
     for kind, name in enumerate(rules.EDIT_KINDS):
         fitted = habits["sites"][name]
-        letters = [
-            fitted["letters"][letter] if language == "en" else 1 for letter in ascii_lowercase
-        ]
-        sites = np.outer([fitted["places"][place] for place in rules.PLACES], [1, *letters])
-        records["sites"][0, kind] = np.ceil(sites / sites.max() * rules.SURE)
+        letters = np.ones(rules.LETTER_SITES)
+        for letter in ascii_letters if language == "en" else ():
+            letters[ord(letter)] = fitted["letters"][letter.lower()]
+        sites = np.outer([fitted["places"][place] for place in rules.PLACES], letters)
+        records["sites"][0, kind, :, rules.LETTER_SITES :] = np.ceil(
+            sites / sites.max() * rules.SURE
+        )
     used = {name: weight for name, weight in sorted(settings.operators.items()) if weight}
+    only, *others = used
+    is_only = not (others or OPERATORS[only].needs)
+    records["only"] = list(OPERATORS).index(only) if is_only else rules.NO_OPERATOR
     pack(records[0], [*_first_choices(used), *Tables(settings, language, habits).entries(used)])
     return records
 
@@ -81,7 +86,7 @@ def _shared_rules(settings: Typing, language: str) -> Any:
     records["protected_kinds"] = sum(
         bit for kind, bit in KINDS.items() if kind not in settings.unprotect
     )
-    records["sites"] = rules.SURE
+    records["sites"][..., rules.LETTER_SITES :] = records["sites"][:, rules.ANYWHERE] = rules.SURE
     for word in negations(language):
         firsts, seconds = ({*letter, *letter.upper()[:1]} for letter in (word[0], word[1:2]))
         for first, second in product(

@@ -10,6 +10,7 @@ from noisegram.udfs.noise.protection import holds_negation
 from noisegram.udfs.noise.rules import (
     CERTAIN,
     NEEDS,
+    NO_OPERATOR,
     NUMBERS,
     OPERATOR,
     Rules,
@@ -21,11 +22,12 @@ from noisegram.udfs.noise.spans import find_spans, load_partner, load_word, writ
 from noisegram.udfs.noise.word import Word, below, draw, load
 from noisegram.udfs.unicode import CODE, CODE_BITS
 
-NO_OPERATOR = -1
-
 
 @inline
 def _first_operator(word: Word, rules: Rules) -> int:
+    if rules.only != NO_OPERATOR:
+        draw(word)  # As the choice below would.
+        return int(rules.only)
     entry = find(rules, extend(OPERATOR, (word.seen & NEEDS) >> CODE_BITS))
     return choose_unit(word, rules, entry) & CODE if entry else NO_OPERATOR
 

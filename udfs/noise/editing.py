@@ -5,8 +5,11 @@ from collections.abc import Callable
 from noisegram.udfs.hashing import U64
 from noisegram.udfs.jit import helper, inline
 from noisegram.udfs.noise.rules import (
-    ANYWHERE,
-    SITE_LETTERS,
+    FIRST,
+    INNER,
+    LAST,
+    LETTER_SITES,
+    OTHER_SITE,
     Rules,
     choose,
     choose_unit,
@@ -20,28 +23,29 @@ GUESSES = 3
 
 
 @inline
-def _site_weight(word: Word, rules: Rules, kind: int, at: int) -> int:
-    unit, place = unit_at(word, at), (at > 0) + ((at > 0) & (at == word.size - 1))
-    letter = ((unit & CODE) | 0x20) - 0x60
-    weight: int = rules.sites[U64(kind), U64(place), U64(letter * (U64(letter) < SITE_LETTERS))]
-    counts: bool = (at < word.size) & ((kind == ANYWHERE) | (unit & LETTER != 0))
-    return weight * counts
+def _site_weight(word: Word, rules: Rules, kind: int, place: int, at: int) -> int:
+    unit = unit_at(word, at)
+    site = min(unit & CODE, OTHER_SITE) + LETTER_SITES * (unit & LETTER != 0)
+    return rules.sites[U64(kind), U64(place), U64(site)]  # type: ignore[no-any-return]
 
 
 @helper
 def _guess(word: Word, rules: Rules, kind: int) -> int:
-    """A place by its weight alone."""
-    total, at = 0, 0
-    for block in range(0, word.size, BLOCK):
+    """A place by its weight alone. The running totals go on past the word, where none is read."""
+    last, at = word.size - 1, 0
+    word.marks[0] = total = _site_weight(word, rules, kind, FIRST, 0)
+    for block in range(1, max(last, 2), BLOCK):
         for step in range(BLOCK):
-            total += _site_weight(word, rules, kind, block + step)
+            total += _site_weight(word, rules, kind, INNER, block + step)
             word.marks[U64(block + step)] = total
+    ending = _site_weight(word, rules, kind, LAST, last) * (last > 0)
+    total = word.marks[U64(max(last - 1, 0))] + ending
     mark = below(word, total)
-    for step in range(BLOCK):
+    for step in range(BLOCK + 1):
         at += word.marks[step] <= mark
-    while at >= BLOCK and at < word.size and word.marks[U64(at)] <= mark:
+    while (at > BLOCK) & (at < last) and word.marks[U64(at)] <= mark:
         at += 1
-    return at if total else NOWHERE
+    return min(at, last) if total else NOWHERE
 
 
 @inline
@@ -55,7 +59,8 @@ def pick(word: Word, rules: Rules, kind: int, suits: Callable[[Word, Rules, int]
     chosen, total = NOWHERE, 0
     for at in range(word.size):
         if suits(word, rules, at):
-            weight = _site_weight(word, rules, kind, at)
+            place = FIRST if at == 0 else LAST if at == word.size - 1 else INNER
+            weight = _site_weight(word, rules, kind, place, at)
             total += weight
             if below(word, total) < weight:
                 chosen = at
@@ -77,7 +82,7 @@ def count(word: Word, flag: int) -> int:
 
 @inline
 def count_letters(word: Word) -> int:
-    if word.shared & LETTER:
+    if word.is_plain:
         return int(word.size - (unit_at(word, word.size - 1) & LETTER == 0))
     return count(word, LETTER)
 

@@ -93,7 +93,7 @@ def _finds_negation(word: Word, rules: Rules, first: int) -> bool:
 
 @inline
 def holds_negation(word: Word, rules: Rules, first: int) -> bool:
-    if word.shared & LETTER:
+    if word.is_plain:
         # Nearly all plain words are ruled out by their first two letters and their length.
         sizes = rules.negation_sizes[opening(unit_at(word, 0), unit_at(word, 1))]
         if (sizes >> min(word.size, 30)) & 1 == 0:
@@ -105,7 +105,7 @@ def holds_negation(word: Word, rules: Rules, first: int) -> bool:
 def protected_as(word: Word, rules: Rules, first: int, data: Bytes, start: int, end: int) -> int:
     """The kinds that protect `data[start:end]`, which the word holds from cluster `first` on."""
     kinds = NUMBERS if word.seen & DIGIT else 0
-    if word.seen & LINK_MARK and not word.shared & LETTER:
+    if word.seen & LINK_MARK * (not word.is_plain):  # An `and` would branch at each full stop.
         kinds |= link_kinds(rules, data, start, end)
     if holds_negation(word, rules, first):
         kinds |= NEGATIONS

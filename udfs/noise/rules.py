@@ -21,17 +21,20 @@ CERTAIN = 1 << 32
 EDIT_KINDS = ["deletion", "insertion", "substitution", "transposition"]
 DELETION, INSERTION, SUBSTITUTION, TRANSPOSITION, ANYWHERE = range(5)
 PLACES = ["first", "inner", "last"]
-SITE_LETTERS = 27  # any other, then a to z
+FIRST, INNER, LAST = range(3)
+# A character's site is its ASCII code, or else OTHER_SITE. A letter's is LETTER_SITES higher.
+OTHER_SITE, LETTER_SITES = 127, 128
 
 RULES = np.dtype(
     [
         ("rate", np.float64),
         ("weights", np.int64, len(OPERATORS)),  # in `noisemix`, the frequencies
         ("in_use", np.int64),  # a bit for each operator that has a weight
+        ("only", np.int64),  # the operator's number, if just one is in use and it suits any word
         ("protected_kinds", np.int64),
         ("as_in_thesis", np.bool_),
         ("inserts_neighbour", np.int64),
-        ("sites", np.int32, (ANYWHERE + 1, len(PLACES), SITE_LETTERS)),
+        ("sites", np.int32, (ANYWHERE + 1, len(PLACES), 2 * LETTER_SITES)),
         # For each `opening`: a bit for each length that a negation has, with or without a sign.
         ("negation_sizes", np.int32, 1 << 12),
         # For `noisemix`: the enabled operators, and the thesis's settings.
@@ -66,7 +69,7 @@ URLS, EMAILS, MENTIONS, NUMBERS, NEGATIONS, LABELS = (1 << bit for bit in range(
 # The look-up tables. An entry's key is its table's number, extended by each of its characters.
 OPERATOR, NEGATION, DOMAIN, ALPHABET, NEIGHBOUR = range(1, 6)
 LOOK_ALIKE, WORD_SET, PLAIN_LETTER, MISSPELLING, MISREADING = range(6, 11)
-NO_ENTRY = 0
+NO_ENTRY, NO_OPERATOR = 0, -1
 # In a table of rewrites, this stands for the start or the end of a word.
 EDGE = " "
 

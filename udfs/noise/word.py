@@ -6,6 +6,7 @@ import numpy as np
 
 from noisegram.conf.limits import MAX_REPEAT_NUM
 from noisegram.conf.operators import OPERATORS
+from noisegram.udfs.blocks import eight_bytes
 from noisegram.udfs.buffers import copy_span
 from noisegram.udfs.hashing import U64, mix
 from noisegram.udfs.jit import Bytes, helper, inline
@@ -15,6 +16,7 @@ from noisegram.udfs.unicode import (
     CODE,
     IN_CLUSTER,
     JOINS_PREVIOUS,
+    LETTER,
     PUNCT,
     UNIT_BITS,
     cluster_end,
@@ -27,6 +29,8 @@ MAX_WORD_BYTES = 1_000
 CAPACITY = 4 * MAX_WORD_BYTES
 # Loops over a word go by whole blocks. Most words are one block, so the loop's end is predicted.
 BLOCK = 8
+_HIGH_BITS = ~0x7F7F7F7F7F7F7F7F
+_UNIT_OF_BYTE = np.pad(ASCII_UNITS, (0, 128))
 
 # A cluster is the unit of its first character. Above that are the number and the place of its other
 # characters (its tail), so that an edit can only move, copy or drop the cluster whole.
@@ -38,8 +42,8 @@ WORD = np.dtype(
     [
         ("counter", U64),  # of the random generator
         ("size", np.int64),
-        ("seen", np.int64),  # flags that some cluster has,
-        ("shared", np.int64),  # and that all but the last have, as in "word" and "word,"
+        ("seen", np.int64),  # flags that some cluster has
+        ("is_plain", np.int64),  # all but the last are letters, as in "word" and "word,"
         ("gap", np.int64),  # in a pair of words: where the spaces start,
         ("second", np.int64),  # and where the second word does
         ("tails_size", np.int64),
@@ -109,13 +113,13 @@ def _append_clusters(word: Word, data: Bytes, at: int, end: int) -> bool:
         word.units[word.size] = unit
         word.size += 1
         word.seen |= unit
-    word.shared = 0
+    word.is_plain = False
     return closed
 
 
 @helper
 def _append_any(word: Word, data: Bytes, at: int, end: int) -> bool:
-    start, size, seen, shared, unit = at, word.size, word.seen, word.shared, -1
+    start, size, seen, shared, unit = at, word.size, word.seen, -1, -1
     while at < end:
         shared &= unit
         unit, at = decode(data, at, end)
@@ -123,37 +127,40 @@ def _append_any(word: Word, data: Bytes, at: int, end: int) -> bool:
         size, seen = size + 1, seen | unit
     if seen & IN_CLUSTER:
         return _append_clusters(word, data, start, end)
-    word.size, word.seen, word.shared = size, seen, shared
+    word.size, word.seen, word.is_plain = size, seen, (word.size == 0) & (shared & LETTER != 0)
     return True
 
 
 @inline
 def append(word: Word, data: Bytes, start: int, end: int) -> bool:
     """Adds source text to the word. False if an edit could fuse or split its clusters."""
-    seen, shared, high = word.seen, word.shared, 0
-    for block in range(0, end - start, BLOCK):
-        for step in range(BLOCK):
-            byte = data[U64(min(start + block + step, end - 1))]
-            word.units[U64(word.size + block + step)] = unit = ASCII_UNITS[byte & 0x7F]
-            seen, high = seen | unit, high | byte
-            shared &= unit | -(start + block + step >= end - 1)
-        if high & 0x80:
+    seen, letters, size = word.seen, 0, word.size + end - start
+    for at in range(start, end, BLOCK):
+        beyond = -256 << 8 * (min(end - at, BLOCK) - 1)
+        block = eight_bytes(data, at) & ~beyond
+        if block & _HIGH_BITS:
             return _append_any(word, data, start, end)
-    word.size, word.seen, word.shared = word.size + end - start, seen, shared
+        block |= beyond
+        for step in range(BLOCK):
+            unit = _UNIT_OF_BYTE[U64((block >> 8 * step) & 0xFF)]
+            word.units[U64(word.size + at - start + step)] = unit
+            seen, letters = seen | unit, letters + (unit & LETTER)
+    word.is_plain = letters - (unit_at(word, size - 1) & LETTER) == (size - 1) * LETTER
+    word.size, word.seen = size, seen
     return True
 
 
 @inline
 def load(word: Word, data: Bytes, start: int, end: int) -> bool:
     """Makes source text the current word. False if it can't be edited safely."""
-    word.size, word.seen, word.shared, word.tails_size = 0, 0, -1, 0
+    word.size, word.seen, word.tails_size = 0, 0, 0
     return end - start <= MAX_WORD_BYTES and append(word, data, start, end)
 
 
 @helper
 def review(word: Word) -> None:
     """Brings the flags up to date, between two edits of one word."""
-    word.seen, word.shared = 0, 0
+    word.seen, word.is_plain = 0, False
     for at in range(word.size):
         word.seen |= word.units[at]
 
@@ -174,7 +181,7 @@ def store(word: Word, out: Bytes, at: int) -> int:
     seen, size = 0, word.size
     for block in range(0, size, BLOCK):
         for step in range(BLOCK):
-            unit = unit_at(word, min(block + step, size - 1))
+            unit = unit_at(word, block + step)  # One past the end can only send us the slow way.
             out[U64(at + block + step)] = unit & 0x7F
             seen |= unit
         if seen & (TAIL | CODE) >= 0x80:

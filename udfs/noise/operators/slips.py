@@ -130,5 +130,5 @@ def two_slips(word: Word, rules: Rules) -> bool:
 @helper
 def split_word(word: Word, rules: Rules) -> bool:
     at = pick(word, rules, ANYWHERE, _precedes_a_letter)
-    word.shared = 0  # No longer all letters.
+    word.is_plain = False
     return at != NOWHERE and insert(word, at + 1, SPACE_UNIT)
