@@ -17,11 +17,13 @@ CORPORA = [
     ("queries", "banking77/train.csv", "text", ()),
     ("113 languages", "tatoeba/sentences.tsv", "text", ("label", "text")),
 ]
+# No code was tuned on these.
+UNTUNED = [("film sentences", "subj/train.tsv", "text", ("label", "text"))]
 
 
-def read_texts(data: Path) -> dict[str, list[str]]:
+def read_texts(data: Path, corpora: list[tuple] = CORPORA) -> dict[str, list[str]]:
     found = {}
-    for name, path, column, names in CORPORA:
+    for name, path, column, names in corpora:
         corpus = open_corpus([str(data / path)], Reading(Columns(text=column), names=names))
         found[name] = [
             text for table in corpus.tables() for text in table[column].to_pylist() if text
@@ -29,10 +31,16 @@ def read_texts(data: Path) -> dict[str, list[str]]:
     return found
 
 
-def recombined(reviews: list[str], rows: int, sentences: tuple[int, int]) -> list[str]:
+def megabytes(texts: list[str]) -> float:
+    return sum(len(text.encode()) for text in texts) / 1e6
+
+
+def recombined(
+    reviews: list[str], rows: int, sentences: tuple[int, int], seed: int = 0
+) -> list[str]:
     """Rows of random sentences, since repeated rows would compress away."""
     pool = [sentence for text in reviews for sentence in re.split(r"(?<=[.!?]) +", text)]
-    draw = random.Random(0)
+    draw = random.Random(seed)
     return [" ".join(draw.choices(pool, k=draw.randint(*sentences))) for _ in range(rows)]
 
 

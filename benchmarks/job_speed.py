@@ -1,76 +1,71 @@
-"""Times the commands from start to end, beside a bare Spark job that only moves the same rows.
+"""Times `augment` from start to end, beside other Spark jobs on the same rows.
 
 Usage: python benchmarks/job_speed.py DATA_FOLDER
 """
 
-import random
-import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 
 import pyarrow as pa
 import pyarrow.parquet as pq
-from corpora import read_texts, recombined
+from corpora import megabytes, print_table, read_texts, recombined
+from timing import run_seconds
 
-SIZES = [10_000, 700_000]
-ONE_NOISY_COPY = "keep_original: false\nvariants: [{name: noise, steps: [noise]}]"
-BARE_JOB = """
-import os, sys
-from pyspark.sql import SparkSession, functions as F
-os.environ["PYSPARK_PYTHON"] = sys.executable
-spark = SparkSession.builder.master("local[*]").config("spark.ui.enabled", False).getOrCreate()
-same = F.pandas_udf(lambda texts: texts, "string")
-rows = spark.read.parquet("in.parquet").withColumn("text", same("text"))
-rows.write.parquet("bare", mode="overwrite", compression="zstd")
-"""
-IN_PROCESS = (
-    "import noisegram, pyarrow.parquet as pq; noisegram.augment(pq.read_table('in.parquet'))"
-)
-AUGMENT = ["-m", "noisegram", "augment", "in.parquet", "-o", "out", "--overwrite"]
+# Files, and rows in each. Two files give each core a task.
+SIZES = {"small": (2, 5_000), "medium": (2, 100_000), "large": (16, 135_000)}
+RECIPES = {"noise.yaml": "noise", "trigrams.yaml": "keyword_ngrams"}
+PEER = [sys.executable, str(Path(__file__).with_name("peer_jobs.py").resolve())]
+OURS = [sys.executable, "-m", "noisegram", "augment"]
+NOISE, TRIGRAMS = ([*OURS, "--recipe", name] for name in RECIPES)
+ENDS = ["small", "large"]
+# The slow jobs would take half an hour on the large input.
 RUNS = {
-    "a bare pandas UDF that returns its input": ["-c", BARE_JOB],
-    "`augment`, one noisy copy in place of each row": [*AUGMENT, "--recipe", "one.yaml"],
-    "`augment`, the default recipe": AUGMENT,
-    "`noisegram.augment` on Arrow, the default recipe": ["-c", IN_PROCESS],
-    "`mix`": ["-m", "noisegram", "mix", "in.txt", "--overwrite"],
+    "a pandas UDF that returns its input": ([*PEER, "identity"], ENDS),
+    "fast-aug in that UDF": ([*PEER, "fast-aug"], ENDS),
+    "`augment`, one noisy copy": (NOISE, ENDS),
+    "the same on one core": (["taskset", "-c", "0", *NOISE], ENDS),
+    "the textbook pipeline, with LDA": ([*PEER, "lda"], ["small", "medium"]),
+    "the same with `groupBy` counts": ([*PEER, "counts"], ["small", "medium"]),
+    "`augment`, keywords and trigrams": (TRIGRAMS, list(SIZES)),
+    "`augment`, the default recipe": (OURS, ENDS),
 }
 
 
-def write_corpus(folder: Path, reviews: list[str], rows: int) -> float:
+def write_corpus(folder: Path, reviews: list[str], files: int, rows: int) -> float:
     """Returns the text's MB."""
-    texts = recombined(reviews, rows, (2, 8))
-    labels = random.Random(0).choices(["positive", "negative"], k=rows)
-    table = pa.table({"text": texts, "label": labels})
-    pq.write_table(table, folder / "in.parquet", row_group_size=20_000)
-    lines = (f"__label__{label} {text}\n" for label, text in zip(labels, texts, strict=True))
-    (folder / "in.txt").write_text("".join(lines), encoding="utf-8")
-    (folder / "one.yaml").write_text(ONE_NOISY_COPY)
-    return sum(len(text.encode()) for text in texts) / 1e6
+    folder.mkdir()
+    size = 0.0
+    for number in range(files):
+        texts = recombined(reviews, rows, (2, 8), seed=number)
+        table = pa.table({"text": texts, "label": ["positive", "negative"] * (rows // 2)})
+        pq.write_table(table, folder / f"{number}.parquet", row_group_size=20_000)
+        size += megabytes(texts)
+    return size
 
 
-def seconds(arguments: list[str], folder: Path) -> float:
-    start = time.perf_counter()
-    subprocess.run([sys.executable, *arguments], cwd=folder, check=True, capture_output=True)
-    return time.perf_counter() - start
+def seconds(command: list[str], corpus: Path) -> float:
+    with tempfile.TemporaryDirectory() as scratch:
+        paths = [str(corpus), *["-o"] * ("augment" in command), f"{scratch}/out"]
+        return run_seconds([*command, *paths], corpus.parent)
 
 
 def main() -> None:
-    reviews = read_texts(Path(sys.argv[1]))["reviews"]
-    columns = {}
+    reviews, rows = read_texts(Path(sys.argv[1]))["reviews"], []
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        for rows in SIZES:
-            heading = f"{rows:,} rows, {write_corpus(folder, reviews, rows):.0f} MB"
-            if not columns:  # Compiles the kernels.
-                for arguments in list(RUNS.values())[-2:]:
-                    seconds(arguments, folder)
-            columns[heading] = [seconds(arguments, folder) for arguments in RUNS.values()]
-    print("| Run | " + " | ".join(columns) + " |\n" + "|---" * (len(columns) + 1) + "|")
-    for row, title in enumerate(RUNS):
-        cells = (f"{times[row]:.1f} s ({times[row] / times[0]:.2f}x)" for times in columns.values())
-        print(f"| {title} | " + " | ".join(cells) + " |")
+        sizes = {size: write_corpus(folder / size, reviews, *SIZES[size]) for size in SIZES}
+        for recipe, step in RECIPES.items():
+            variants = f"variants: [{{name: copy, steps: [{step}]}}]"
+            (folder / recipe).write_text(f"keep_original: false\n{variants}")
+        run_seconds([*OURS[:-1], "preview", "small"], folder)  # Compiles the kernels.
+        for title, (command, own) in RUNS.items():
+            took = {size: seconds(command, folder / size) for size in own}
+            speed = (sizes[own[-1]] - sizes["small"]) / (took[own[-1]] - took["small"])
+            cells = (f"{took[size]:.1f} s" if size in took else "" for size in SIZES)
+            rows.append([title, *cells, f"{speed:.3g}"])
+            print(*rows[-1], file=sys.stderr)
+    print_table(["Job", *(f"{size:,.0f} MB" for size in sizes.values()), "MB/s"], rows)
 
 
 if __name__ == "__main__":

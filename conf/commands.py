@@ -1,5 +1,7 @@
 """Runs commands, with the exit statuses that all of them share."""
 
+import atexit
+import gc
 import io
 import signal
 import sys
@@ -26,6 +28,9 @@ def run_commands(*commands: Callable[..., None]) -> None:
         app.command()(with_flags(command))
     if isinstance(sys.stdout, io.TextIOWrapper):  # A scheduler's locale may be plain ASCII.
         sys.stdout.reconfigure(errors="backslashreplace")
+    # Searching the imported libraries for garbage, while loading and at exit, took half a second.
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
     # A scheduler's stop then cleans up as Ctrl-C does.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
