@@ -79,6 +79,8 @@ def sized_for(memory: int) -> dict[str, str]:
     return {
         "spark.master": f"local[{threads}]",
         "spark.driver.memory": f"{heap // MIB}m",
+        # With a few large tasks, one core would work on while the others wait.
+        "spark.sql.files.maxPartitionBytes": str(32 * MIB),
         # Spark merges them again, up to the advisory size.
         "spark.sql.shuffle.partitions": "512",
     }

@@ -44,6 +44,7 @@ from noisegram.jobs.progress import SparkProgress
 
 CANCEL_SECONDS = 10
 EXTENSIONS = "spark.sql.extensions"
+OWN_DAEMON = {"spark.python.daemon.module": "noisegram.jobs.daemon"}
 # A JVM that has died shows as a refused connection.
 _SPARK_FAILURES = (PySparkException, Py4JError, ConnectionError)
 
@@ -180,7 +181,7 @@ class Launcher:
         self.progress.stage("Starting Spark")
         settings = with_jars(DEFAULTS | self._settings, self._jars)
         if self.is_local:
-            settings = sized_for(machine_memory()) | LOCAL | settings
+            settings = sized_for(machine_memory()) | LOCAL | OWN_DAEMON | settings
             os.environ.setdefault("SPARK_LOCAL_IP", LOOPBACK)
             os.environ["PYSPARK_PYTHON"] = sys.executable
             if self.is_brief:
