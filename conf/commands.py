@@ -28,7 +28,7 @@ def run_commands(*commands: Callable[..., None]) -> None:
         app.command()(with_flags(command))
     if isinstance(sys.stdout, io.TextIOWrapper):  # A scheduler's locale may be plain ASCII.
         sys.stdout.reconfigure(errors="backslashreplace")
-    # Searching the imported libraries for garbage, while loading and at exit, took half a second.
+    # Searching the imported libraries for garbage, while loading and at exit, takes half a second.
     gc.set_threshold(200_000)
     atexit.register(gc.freeze)
     # A scheduler's stop then cleans up as Ctrl-C does.
