@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from noisegram.conf.errors import InputError
+from noisegram.conf.limits import FAULTY_SHARE
 from noisegram.conf.operators import OPERATORS
 
 if TYPE_CHECKING:
@@ -187,7 +188,7 @@ class EvidenceFlags:
         float,
         _evidence("FRACTION", "Share of test words to misspell. Default: 0.25.", min=0.001, max=1),
     ] = 0.25
-    max_rejected: MaxRejected = 0.05
+    max_rejected: MaxRejected = FAULTY_SHARE
 
     @property
     def seed_list(self) -> range:

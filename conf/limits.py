@@ -22,6 +22,7 @@ MAX_EVALUATED_BYTES = 1024 * MIB
 MAX_WHOLE_FILE_BYTES = 256 * MIB
 MAX_WORKBOOK_BYTES = 64 * MIB
 MAX_SHEET_CELLS = 30_000_000
+FAULTY_SHARE = 0.05  # of the rows, unless --max-rejected says otherwise
 PROTECT_SECONDS = 2.0  # on a text, or on each MB of a longer one
 
 

@@ -1,11 +1,11 @@
 """Splits TSV rows. Some writers quote as in CSV, and others write quotes as plain text."""
 
-import csv
 import re
 from collections import deque
 from collections.abc import Iterable, Iterator
 
 from noisegram.conf.limits import MAX_TEXT_BYTES
+from noisegram.corpus.text import csv_reader
 
 _VALUE = r'(?:"(?:[^"]++|"")*+"|[^"\t\r\n]*+)'
 _WELL_QUOTED = re.compile(rf"{_VALUE}(?:\t{_VALUE})*+[\r\n]*")
@@ -31,8 +31,8 @@ def split_tabs(lines: Iterable[str], width: int, evidence: int) -> Iterator[list
 
 
 def _unquote(record: str) -> list[str]:
-    csv.field_size_limit(max(csv.field_size_limit(), len(record)))
-    return next(csv.reader([record], delimiter="\t"))
+    values: list[str] = next(csv_reader([record], len(record), delimiter="\t"))
+    return values
 
 
 def _records(lines: Iterable[str], width: int, is_sure: bool) -> Iterator[tuple[str, bool]]:

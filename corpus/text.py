@@ -59,8 +59,8 @@ def open_text(
             raise InputError(f"Can't read {path}: {error}. Is it damaged, or misnamed?") from None
 
 
-def csv_reader(lines: Iterable[str], **dialect: Any) -> Any:
-    csv.field_size_limit(max(csv.field_size_limit(), MAX_TEXT_BYTES))
+def csv_reader(lines: Iterable[str], longest: int = MAX_TEXT_BYTES, **dialect: Any) -> Any:
+    csv.field_size_limit(max(csv.field_size_limit(), longest))
     return csv.reader(lines, **dialect)
 
 

@@ -6,6 +6,7 @@ from typer import Option
 
 from noisegram.conf.commands import run_commands
 from noisegram.conf.flags import InputFlags, Inputs, JobFlags, MaxRejected, RecipeFlags
+from noisegram.conf.limits import FAULTY_SHARE
 
 
 def augment(
@@ -15,7 +16,7 @@ def augment(
     recipe_flags: RecipeFlags,
     job_flags: JobFlags,
     overwrite: Annotated[bool, Option("--overwrite", help="Replace an earlier output.")] = False,
-    max_rejected: MaxRejected = 0.05,
+    max_rejected: MaxRejected = FAULTY_SHARE,
 ) -> None:
     """Write a corpus and its augmented copies as Parquet."""
     from noisegram.jobs.runs import run_augment

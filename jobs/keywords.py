@@ -7,6 +7,7 @@ from typer import Option
 
 from noisegram.conf.commands import run_commands
 from noisegram.conf.flags import InputFlags, Inputs, JobFlags, MaxRejected, RecipeFlags
+from noisegram.conf.limits import FAULTY_SHARE
 
 
 def keywords(
@@ -16,7 +17,7 @@ def keywords(
     job_flags: JobFlags,
     show: Annotated[int, Option(min=1, metavar="N", help="Keywords shown for each class.")] = 20,
     as_json: Annotated[bool, Option("--json", help="Print all, with weights, as JSON.")] = False,
-    max_rejected: MaxRejected = 0.05,
+    max_rejected: MaxRejected = FAULTY_SHARE,
 ) -> None:
     """Print each class's keywords, best first."""
     from noisegram.jobs.runs import run_keywords

@@ -6,6 +6,7 @@ from typer import Context, Option
 
 from noisegram.conf.commands import run_commands
 from noisegram.conf.flags import InputFlags, Inputs, JobFlags, MaxRejected, RecipeFlags
+from noisegram.conf.limits import FAULTY_SHARE
 
 
 def refresh(
@@ -21,7 +22,7 @@ def refresh(
     summary: Annotated[
         str | None, Option(metavar="FILE", help="Also write the JSON summary there.")
     ] = None,
-    max_rejected: MaxRejected = 0.05,
+    max_rejected: MaxRejected = FAULTY_SHARE,
 ) -> None:
     """Keep an augmented Delta table in step with a folder. Later runs keep the table's settings."""
     from noisegram.jobs.refresh_summary import print_refresh

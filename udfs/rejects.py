@@ -74,7 +74,7 @@ def label_notes(labels: Iterable[str]) -> list[str]:
     plain = {label: fold(unicodedata.normalize("NFKC", label)) for label in labels}
     spellings = Counter(plain.values())
     alike = sorted((plain[label], label) for label in plain if spellings[plain[label]] > 1)
+    if not alike:
+        return []
     shown = some([label for _, label in alike])
-    return [f"Labels that differ only in case or spaces are separate classes: {shown}."] * bool(
-        alike
-    )
+    return [f"Labels that differ only in case or spaces are separate classes: {shown}."]

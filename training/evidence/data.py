@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 
 from noisegram.conf.columns import SPLIT, TRAIN, VALIDATION
 from noisegram.conf.errors import InputError
-from noisegram.conf.limits import MAX_EVALUATED_BYTES, MIB, check_class_count
+from noisegram.conf.limits import FAULTY_SHARE, MAX_EVALUATED_BYTES, MIB, check_class_count
 from noisegram.conf.reading import Reading
 from noisegram.corpus.dataset import open_corpus
 from noisegram.corpus.storage import local_path
@@ -34,7 +34,7 @@ FEWEST_ROWS = 10
 
 
 def read_labelled(
-    paths: Sequence[str], reading: Reading, notes: list[str], max_rejected: float = 0.05
+    paths: Sequence[str], reading: Reading, notes: list[str], max_rejected: float = FAULTY_SHARE
 ) -> pa.Table:
     """The usable rows: `text`, `label` as a list, `split`, and any `id` and `language`."""
     corpus = open_corpus(list(map(local_path, paths)), reading)
